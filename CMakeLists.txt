@@ -1,0 +1,96 @@
+cmake_minimum_required(VERSION 3.25)
+project(pixelproof VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PIXELPROOF_GPU "Build the GPU back end, when nvcc is found" ON)
+option(PIXELPROOF_TESTS "Build the tests" ON)
+option(PIXELPROOF_WERROR "Treat warnings as errors" OFF)
+set(PIXELPROOF_NPP_ROOT "" CACHE PATH "A folder with NPP's include/ and lib/, when it is not in the CUDA toolkit")
+set(PIXELPROOF_PYTHON python3 CACHE STRING "The Python, with matplotlib and Jinja2, that draws reports")
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  message(FATAL_ERROR "The simulator needs GCC's instrumentation: configure with -DCMAKE_CXX_COMPILER=g++")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# The host's time goes to GMP and to waiting for kernels; a higher level would only slow the build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PIXELPROOF_WERROR})
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
+include_directories(${PROJECT_SOURCE_DIR})
+
+# The build tree is laid out like an installed one, so both find their modules and scripts the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(Boost 1.74 REQUIRED COMPONENTS context CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(PNG REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(benchmark 1.7 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(xtensor REQUIRED)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
+
+# Every file that matches is built, so a new variant or operator needs no edit here.
+function(pixelproof_glob result)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+pixelproof_glob(sources ops/*.cpp runtime/buffer.cpp runtime/context.cpp runtime/device.cpp runtime/module.cpp)
+add_library(pixelproof SHARED ${sources})
+target_include_directories(pixelproof PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ops/include>
+  $<INSTALL_INTERFACE:include>)
+target_compile_features(pixelproof PUBLIC cxx_std_20)
+target_link_libraries(pixelproof PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+set_target_properties(pixelproof PROPERTIES SOVERSION 0 INSTALL_RPATH "$ORIGIN")
+
+include(cmake/modules.cmake)
+include(cmake/simulator.cmake)
+include(cmake/find_cuda.cmake)
+if(PIXELPROOF_GPU AND CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_subdirectory(cmake/gpu)
+else()
+  message(STATUS "Building for the simulator alone")
+endif()
+
+# An object library, because a static one would drop the operators and workloads that register themselves.
+pixelproof_glob(sources reference/*.cpp io/*.cpp proptests/*.cpp proptests/ops/*.cpp bench/*.cpp
+                bench/workloads/*.cpp)
+add_library(suite OBJECT ${sources})
+target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::PNG Threads::Threads
+                      benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json rapidcheck)
+target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
+target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}")
+
+pixelproof_glob(sources cli/*.cpp)
+add_custom_target(commit BYPRODUCTS commit.cpp COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+                  -DOUTPUT=${PROJECT_BINARY_DIR}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake)
+add_executable(program ${sources} ${PROJECT_BINARY_DIR}/commit.cpp)
+add_dependencies(program commit)
+target_link_libraries(program PRIVATE suite CLI11::CLI11)
+set_source_files_properties(cli/report.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_PYTHON="${PIXELPROOF_PYTHON}")
+# Unlike RUNPATH, RPATH also finds the libraries that the bundled libraries need.
+target_link_options(program PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(program PROPERTIES OUTPUT_NAME pixelproof INSTALL_RPATH "$ORIGIN/../lib")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pixelproof)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${PROJECT_BINARY_DIR}/share/pixelproof/report SYMBOLIC)
+
+include(cmake/install.cmake)
+if(PIXELPROOF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

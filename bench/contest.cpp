@@ -1,0 +1,161 @@
+#include "bench/contest.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "bench/output_check.hpp"
+#include "bench/sampling.hpp"
+#include "bench/timing.hpp"
+#include "proptests/selection.hpp"
+#include "runtime/device.hpp"
+#include "runtime/module.hpp"
+
+namespace pixelproof {
+namespace {
+
+constexpr std::uint8_t poison = 0xcd;
+/// Below this, the gaps between launches would be a large part of the time, so a graph replays the work.
+constexpr std::int64_t small_bytes = 1 << 20;
+
+/// Each input read once, and each output written once.
+std::int64_t least_traffic(const Case& test) {
+  std::int64_t bytes = 0;
+  for (std::size_t item = 0; item < test.items.size(); ++item) {
+    for (const Image& input : test.items[item].inputs) bytes += input.byte_count();
+    bytes += find_operator(test.op).output_shape(test.job(item)).byte_count();
+  }
+  return bytes;
+}
+
+struct Contestant {
+  VariantInfo info;
+  Buffer scratch{};
+  CallInfo call{};
+  OutputCheck::Result check{};
+
+  [[nodiscard]] std::string row_name() const { return (info.role == Role::peer ? "peer-" : "") + info.name; }
+};
+
+class Contest {
+ public:
+  Contest(const Workload& workload, const BenchSettings& settings)
+      : workload_(workload), settings_(settings), test_(workload.make()), bytes_(least_traffic(test_)),
+        stage_(test_, stopwatch().stream(), poison), check_(test_, stage_, stopwatch()) {}
+
+  Json run() {
+    enter(auto_info());
+    for (const RegisteredVariant* variant : variants(test_.op, Backend::gpu)) {
+      const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed : matches(settings_.variants, variant->info.name);
+      if (wanted) enter(variant->info);
+    }
+    const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
+    const Buffer to(from.size(), stopwatch().stream());
+    std::vector<Timed> entries{entry("copy", [&] { stopwatch().copy_by_engine(to, from); }, true),
+                               entry("copy", [&] { stopwatch().copy_by_kernel(to, from); }, true)};
+    for (const Contestant& each : contestants_) entries.push_back(entry(each.row_name(), work_of(each), each.info.role != Role::peer));
+    std::vector<Json> timed = time_interleaved(stopwatch(), entries, !settings_.warm);
+
+    const bool engine_wins = timed[0].at("real_time") <= timed[1].at("real_time");
+    Json rows = Json::array({timed[engine_wins ? 0 : 1]});
+    rows[0].update({{"variant", "copy"}, {"role", "copy"}, {"chosen", engine_wins ? "cudaMemcpyAsync" : "vector kernel"}});
+    for (std::size_t index = 0; index < contestants_.size(); ++index) {
+      timed[index + 2].update(describe_after_timing(contestants_[index], timed[index + 2]));
+      rows.push_back(timed[index + 2]);
+    }
+    for (const Json& failure : failures_) rows.push_back(failure);
+    for (Json& row : rows) finish(row);
+    return rows;
+  }
+
+ private:
+  /// Runs and checks a variant, unless it does not take the workload.
+  void enter(const VariantInfo& info) {
+    Contestant contestant{info};
+    try {
+      stage_.poison_outputs();
+      contestant.call = stage_.run({.variant = info.name});
+      contestant.check = check_.judge(info.accuracy);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::not_accepted) return;
+      synchronize(stopwatch().stream());  // Throws if nothing more can run.
+      failures_.push_back({{"name", workload_.name + "/" + contestant.row_name()}, {"variant", info.name}, {"role", name_of(info.role)},
+                           {"error_occurred", true}, {"error_message", error.what()}});
+      return;
+    }
+    contestant.scratch = Buffer(contestant.call.scratch_bytes, stopwatch().stream());
+    contestants_.push_back(std::move(contestant));
+  }
+
+  Stopwatch::Work work_of(const Contestant& contestant) {
+    return [&] { stage_.run({.variant = contestant.info.name, .scratch = {contestant.scratch.data(), contestant.scratch.size()}}); };
+  }
+
+  /// A peer is never captured: what it would do inside a capture is not documented.
+  Timed entry(const std::string& name, const Stopwatch::Work& work, bool capturable) const {
+    const Stopwatch::Work replay = capturable && bytes_ < small_bytes ? stopwatch().as_graph(work) : nullptr;
+    return {workload_.name + "/" + name, replay ? replay : work};
+  }
+
+  Json describe_after_timing(const Contestant& contestant, const Json& timed) {
+    const VariantInfo& info = contestant.info;
+    stage_.poison_outputs();
+    work_of(contestant)();
+    const OutputCheck::Result again = check_.judge(info.accuracy);
+    const OutputCheck::Result& worse = contestant.check.keeps_claim ? again : contestant.check;
+    const bool repeated = again.hash == contestant.check.hash;
+    Json row{{"variant", info.name}, {"role", name_of(info.role)}, {"accuracy", name_of(info.accuracy)},
+             {"repeatability", name_of(info.repeatability)}, {"library", info.library}, {"note", info.note},
+             {"chosen", contestant.call.variant}, {"scratch_bytes", contestant.call.scratch_bytes},
+             {"output_hash", fmt::format("{:016x}", again.hash)}, {"repeated", repeated}, {"check", "exact"}};
+    if (worse.difference) {
+      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"}, {"difference", describe(*worse.difference)},
+                  {"worst_error", worse.difference->worst}, {"error_unit", worse.difference->unit}});
+    }
+    // A peer's wrong answer is a result to publish. Anyone else's is an error.
+    if (info.role != Role::peer && (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
+      row.update({{"check", "wrong"}, {"error_occurred", true}, {"error_message", row.value("difference", "two runs gave different bits")}});
+    }
+    constexpr double slowest_profiled_microseconds = 1e5;
+    if (info.role == Role::peer || timed.at("real_time") > slowest_profiled_microseconds) return row;
+    for (const LaunchProfile& launch : stopwatch().profile(work_of(contestant))) {
+      row["launches"].push_back({{"name", launch.name}, {"microseconds", 1e6 * launch.seconds}, {"registers", launch.registers},
+                                 {"shared_bytes", launch.shared_bytes}, {"occupancy", launch.occupancy}});
+    }
+    return row;
+  }
+
+  void finish(Json& row) const {
+    row.update({{"workload", workload_.name}, {"op", test_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
+    if (const Sweep& sweep = workload_.sweep; !sweep.curve.empty()) row["sweep"] = {{"curve", sweep.curve}, {"axis", sweep.axis}, {"at", sweep.at}};
+    if (!row.contains("real_time")) return;
+    const double seconds = 1e-6 * row.at("real_time").get<double>();
+    row["bytes_per_second"] = static_cast<double>(bytes_) / seconds;
+    static const GpuDescription gpu = stopwatch().describe();
+    if (is_impossibly_fast(bytes_, seconds, gpu)) {
+      row.update({{"error_occurred", true}, {"error_message", "the rate is above the memory's peak, so the measurement is wrong"}});
+    }
+  }
+
+  const Workload& workload_;
+  const BenchSettings& settings_;
+  Case test_;
+  std::int64_t bytes_;
+  Stage stage_;
+  OutputCheck check_;
+  std::vector<Contestant> contestants_;
+  std::vector<Json> failures_;
+};
+
+}  // namespace
+
+Stopwatch& stopwatch() {
+  device(Backend::gpu);  // Says why, when there is no GPU.
+  static Stopwatch* const opened =
+      reinterpret_cast<Stopwatch* (*)()>(load_entry_point(module_folder() / "libpixelproof-stopwatch.so", "pixelproof_open_stopwatch"))();
+  return *opened;
+}
+
+Json run_contest(const Workload& workload, const BenchSettings& settings) { return Contest(workload, settings).run(); }
+
+}  // namespace pixelproof

@@ -1,0 +1,39 @@
+#include "bench/output_check.hpp"
+
+#include <set>
+
+#include "runtime/hash.hpp"
+
+namespace pixelproof {
+
+OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch) : test_(test), stage_(stage), stopwatch_(stopwatch) {
+  const std::string plainest(stage.run({.variant = "plainest"}).variant);
+  right_ = stage.answers();
+  right_hash_ = hash();
+  for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
+    if (const auto mismatch = find_operator(test.op).spot_check(test.job(item), right_[item])) {
+      throw Error(ErrorKind::device_failure, "the baseline variant '" + plainest + "' is wrong: " + describe(*mismatch));
+    }
+  }
+}
+
+std::uint64_t OutputCheck::hash() {
+  std::uint64_t total = 0;
+  for (const Buffer* buffer : stage_.output_buffers()) total = fold(total, stopwatch_.hash(*buffer));
+  return total;
+}
+
+OutputCheck::Result OutputCheck::judge(Accuracy claim) {
+  Result result{hash()};
+  if (result.hash == right_hash_) return result;
+  if (judged_.contains({result.hash, claim})) return judged_.at({result.hash, claim});
+  const std::vector<Answer> got = stage_.answers();
+  result.difference = judge_case(test_, right_, got, Accuracy::exact);
+  result.keeps_claim = !result.difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim));
+  if (!result.difference) {
+    if (const auto damage = stage_.damage()) result = {result.hash, Mismatch{"memory", *damage}, false};
+  }
+  return judged_[{result.hash, claim}] = result;
+}
+
+}  // namespace pixelproof

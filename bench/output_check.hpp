@@ -1,0 +1,35 @@
+#pragma once
+
+#include "bench/stopwatch.hpp"
+#include "proptests/stage.hpp"
+
+namespace pixelproof {
+
+/// Judges outputs that are too large for the reference. The plainest exact variant is held to the reference at edges,
+/// seams and random places, and every other output is compared with that variant's, whole.
+class OutputCheck {
+ public:
+  struct Result {
+    std::uint64_t hash;
+    std::optional<Mismatch> difference{};  ///< From the exact answer.
+    bool keeps_claim = true;
+  };
+
+  /// Throws if the plainest variant is itself wrong.
+  OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch);
+
+  /// Judges what the stage's output holds now.
+  Result judge(Accuracy claim);
+
+ private:
+  std::uint64_t hash();
+
+  const Case& test_;
+  Stage& stage_;
+  Stopwatch& stopwatch_;
+  std::vector<Answer> right_;
+  std::uint64_t right_hash_;
+  std::map<std::pair<std::uint64_t, Accuracy>, Result> judged_;
+};
+
+}  // namespace pixelproof

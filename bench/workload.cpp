@@ -1,0 +1,87 @@
+#include "bench/workload.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "runtime/random.hpp"
+
+namespace pixelproof {
+namespace {
+
+std::vector<Workload>& registered() {
+  static std::vector<Workload> all;
+  return all;
+}
+
+}  // namespace
+
+bool register_workloads(const std::vector<Workload>& workloads) {
+  registered().insert(registered().end(), workloads.begin(), workloads.end());
+  return true;
+}
+
+std::vector<Workload> workloads_of(const std::string& op, Suite suite) {
+  std::vector<Workload> chosen;
+  std::ranges::copy_if(registered(), std::back_inserter(chosen), [&](const Workload& each) { return each.op == op && each.suite <= suite; });
+  return chosen;
+}
+
+Image random_image(const Shape& shape, std::uint64_t seed) {
+  Image image(shape);
+  Random random(seed);
+  for (std::size_t at = 0; at < image.bytes.size(); at += sizeof(std::uint64_t)) {
+    std::uint64_t word = random.next();
+    if (shape.type == Type::f32) {
+      const std::array pair{static_cast<float>(word & 0xff) / 255, static_cast<float>(word >> 56) / 255};
+      std::memcpy(&word, pair.data(), sizeof word);
+    }
+    std::memcpy(&image.bytes[at], &word, std::min(sizeof word, image.bytes.size() - at));
+  }
+  return image;
+}
+
+Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const {
+  const auto make = [plan = *this] {
+    Case test{plan.op, plan.flags, std::vector<Item>(plan.images), plan.placement};
+    std::uint64_t seed = 0;
+    for (int index = 0; index < plan.images; ++index) {
+      // Ragged images come in pairs, one as much wider and the other narrower, to keep the pixel count.
+      const std::int64_t change = plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
+      for (const int count : plan.channels) {
+        test.items[index].inputs.push_back(random_image({plan.type, plan.width + change, plan.height, count}, ++seed));
+      }
+    }
+    return test;
+  };
+  return {std::move(name), op, suite, make, std::move(sweep)};
+}
+
+RandomWorkload RandomWorkload::with(const Flags& changes) const {
+  RandomWorkload changed = *this;
+  for (const auto& [name, value] : changes) changed.flags[name] = value;
+  return changed;
+}
+
+std::vector<Workload> RandomWorkload::neighbours(const std::string& name) const {
+  std::vector<Workload> workloads;
+  const auto add = [&](const std::string& suffix, auto change, const Sweep& sweep = {}) {
+    RandomWorkload changed = *this;
+    change(changed);
+    workloads.push_back(changed.named(name + "-" + suffix, Suite::full, sweep));
+  };
+  const auto one_image = [](int across, int down) {
+    return [=](RandomWorkload& plan) { std::tie(plan.width, plan.height, plan.images) = std::tuple(across, down, 1); };
+  };
+  for (const int side : {64, 256, 1024, 4096, 8192}) {
+    add(fmt::format("{0}x{0}", side), one_image(side, side), {name, "image side", static_cast<double>(side)});
+  }
+  add("1080p", one_image(1920, 1080));
+  add("w3839", [](RandomWorkload& plan) { plan.width = 3839; });
+  add("odd-start", [](RandomWorkload& plan) { plan.placement.inputs.offset = 1, plan.placement.output.offset = 3; });
+  add("ragged", [](RandomWorkload& plan) { plan.placement.inputs.ragged = plan.placement.output.ragged = true; });
+  if (channels.front() > 1) add("planar", [](RandomWorkload& plan) { plan.placement.layout = Layout::planar; });
+  return workloads;
+}
+
+}  // namespace pixelproof

@@ -1,0 +1,55 @@
+// What is timed. Each operator registers its workloads in a file under bench/workloads/.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "io/case.hpp"
+
+namespace pixelproof {
+
+/// Each suite includes the one before it.
+enum class Suite { quick, headline, full };
+
+constexpr auto names_of(Suite /*tag*/) { return words("quick", "headline", "full"); }
+
+/// A workload's point on a curve of the report.
+struct Sweep {
+  std::string curve{}, axis{};
+  double at = 0;
+};
+
+struct Workload {
+  std::string name;
+  std::string op;
+  Suite suite;
+  std::function<Case()> make;
+  Sweep sweep{};
+};
+
+/// Call it from the initialiser of a variable at namespace scope.
+bool register_workloads(const std::vector<Workload>& workloads);
+std::vector<Workload> workloads_of(const std::string& op, Suite suite);
+
+/// Images of uniform random bytes; for `f32`, a random byte / 255.
+Image random_image(const Shape& shape, std::uint64_t seed);
+
+/// A workload of an operator whose inputs are random images. The defaults are the headline's.
+struct RandomWorkload {
+  std::string op;
+  Flags flags{};
+  Type type = Type::u8;
+  std::vector<int> channels{1};  ///< Of each input.
+  std::int64_t width = 3840, height = 2160;
+  int images = 16;
+  Placement placement{};
+
+  [[nodiscard]] Workload named(std::string name, Suite suite, Sweep sweep = {}) const;
+  /// A copy with these flags set too.
+  [[nodiscard]] RandomWorkload with(const Flags& changes) const;
+  /// For the full suite: a sweep of sizes, one video frame, and the placements that could be a cliff.
+  [[nodiscard]] std::vector<Workload> neighbours(const std::string& name) const;
+};
+
+}  // namespace pixelproof

@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "bench/workload.hpp"
+
+namespace pixelproof {
+namespace {
+
+RandomWorkload blur(Type type, int channels, int side) {
+  return {"blur", {{"size", std::to_string(side)}, {"border", "replicate"}}, type, {channels}};
+}
+
+std::vector<Workload> blur_workloads() {
+  std::vector<Workload> all;
+  const auto add = [&](Type type, int channels, int side, Suite suite) {
+    const std::string curve = fmt::format("blur-{}x{}", name_of(type), channels);
+    all.push_back(blur(type, channels, side).named(fmt::format("{}-k{}", curve, side), suite, {curve, "window side", static_cast<double>(side)}));
+  };
+  add(Type::u8, 1, 3, Suite::headline);
+  add(Type::u8, 1, 5, Suite::quick);
+  for (const int side : {15, 63}) add(Type::u8, 1, side, Suite::headline);
+  add(Type::u8, 3, 5, Suite::headline);
+  for (const int side : {5, 15}) add(Type::f32, 1, side, Suite::headline);
+
+  for (const int side : {31, 127, 255}) add(Type::u8, 1, side, Suite::full);
+  add(Type::f32, 1, 3, Suite::full);
+  for (const int channels : {2, 4}) add(Type::u8, channels, 5, Suite::full);
+  for (const Type type : {Type::u16, Type::s16, Type::s32}) add(type, 1, 5, Suite::full);
+
+  const RandomWorkload usual = blur(Type::u8, 1, 5);
+  all.push_back(usual.with({{"size", "4"}}).named("blur-u8x1-k4", Suite::full));
+  all.push_back(usual.with({{"size", "7x3"}}).named("blur-u8x1-k7x3", Suite::full));
+  for (const char* border : {"constant", "wrap"}) {
+    all.push_back(usual.with({{"border", border}}).named(fmt::format("blur-u8x1-k5-{}", border), Suite::full));
+  }
+  all.push_back(usual.with({{"rounding", "toward-zero"}}).named("blur-u8x1-k5-toward-zero", Suite::full));
+
+  // Every mean is a tie, and a tiny value in each row keeps the sums from being provably exact.
+  all.push_back({"blur-f32x1-k4-ties", "blur", Suite::full, [] {
+                   Image image({Type::f32, 3840, 2160, 1});
+                   for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
+                     image.set(sample, sample % 128 == 0 ? 0x1p-60 : 1 + static_cast<double>(sample % 2) * 0x1p-23);
+                   }
+                   return Case{"blur", {{"size", "4"}, {"border", "replicate"}}, {{{image}}}};
+                 }});
+  return all;
+}
+
+const bool registered = register_workloads(blur_workloads()) && register_workloads(blur(Type::u8, 1, 5).neighbours("blur-u8x1-k5"));
+
+}  // namespace
+}  // namespace pixelproof

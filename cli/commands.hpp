@@ -1,0 +1,60 @@
+// The commands, each with its parsed arguments. They return the exit status, or throw `Error`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/flags.hpp"
+
+namespace pixelproof::cli {
+
+constexpr int status_well = 0;
+constexpr int status_finding = 1;
+constexpr int status_bad_usage = 2;
+constexpr int status_unavailable = 3;
+
+using Names = std::vector<std::string>;
+
+/// What several commands take. An empty string is a flag that was not given.
+struct Common {
+  std::string backend, json;
+  Names variants;
+  Names command_line;
+};
+
+/// An operator on the user's files.
+struct Inputs {
+  std::string op, layout;
+  Names files;
+  Flags flags;
+};
+
+int list(const Common& common, const Names& ops);
+
+struct RunArguments {
+  Inputs inputs;
+  std::string output;
+};
+int run(const Common& common, const RunArguments& arguments);
+
+struct VerifyArguments {
+  Names ops;
+  std::string seed = "1", budget, junit, save = "pixelproof-findings";
+  std::optional<int> cases;
+  int timeout = 60;
+};
+int verify(const Common& common, const VerifyArguments& arguments);
+
+struct BenchArguments {
+  Names ops, workloads;
+  std::string suite = "headline";
+  bool warm = false;
+  Inputs inputs;
+};
+int bench(const Common& common, const BenchArguments& arguments);
+
+/// Hands over to the Python that draws reports and compares results.
+int run_script(const Names& arguments);
+
+}  // namespace pixelproof::cli

@@ -1,0 +1,33 @@
+// What several commands do alike.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "io/image_file.hpp"
+#include "io/json.hpp"
+
+namespace pixelproof::cli {
+
+/// Written at each build; empty outside a git checkout.
+extern const char* const built_from_commit;
+
+/// Throws `unavailable` for a named back end that cannot run.
+Backend choose_backend(const Common& common);
+/// The back end and its device, with the reason when the simulator stands in for a GPU.
+std::string describe_backend(const Common& common, Backend backend);
+
+/// Where and how results were made.
+Json results_context(const Common& common, Backend backend);
+Json describe_variant(const VariantInfo& variant);
+
+/// Prints rows in aligned columns. The first row is the heading.
+void print_table(const std::vector<std::vector<std::string>>& rows);
+
+struct LoadedCase {
+  Case test;
+  Axes axes;  ///< Of the output.
+};
+
+/// The user's files as a case. A path that is a folder gives its files, in order of name.
+LoadedCase load_case(const Inputs& inputs);
+
+}  // namespace pixelproof::cli

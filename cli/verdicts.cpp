@@ -1,0 +1,91 @@
+#include "cli/verdicts.hpp"
+
+#include <sstream>
+
+#include <boost/property_tree/xml_parser.hpp>
+#include <fmt/format.h>
+
+#include "cli/findings.hpp"
+
+namespace pixelproof::cli {
+namespace {
+
+/// `pass`, `fail`, `caught`, `missed`, `differs` (a peer's findings) or `not run`.
+std::string status_of(const Verdict& verdict, bool named) {
+  if (!verdict.not_run.empty()) return "not run";
+  if (verdict.variant.role == Role::flawed && !named) return verdict.caught() ? "caught" : "missed";
+  if (verdict.findings.empty()) return "pass";
+  return verdict.variant.role == Role::peer && !named ? "differs" : "fail";
+}
+
+std::string summary_of(const Json& verdict) {
+  const std::string status = verdict.at("status");
+  if (status == "not run") return "not run: " + verdict.value("not_run", "");
+  if (status == "missed") return "MISSED: no finding of kind " + verdict.value("caught_by", "");
+  Names kinds;
+  for (const Json& finding : verdict.at("findings")) kinds.push_back(finding.at("kind"));
+  return kinds.empty() ? status : fmt::format("{}: {}", status == "fail" ? "FAIL" : status, fmt::join(kinds, ", "));
+}
+
+}  // namespace
+
+Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder) {
+  Json verdicts = Json::array();
+  for (const Verdict& verdict : result.verdicts) {
+    const std::string status = status_of(verdict, named);
+    Json entry = describe_variant(verdict.variant);
+    entry.update({{"op", result.op}, {"cases", verdict.cases}, {"status", status}, {"failed", status == "fail" || status == "missed"},
+                  {"not_run", verdict.not_run}, {"output_hash", fmt::format("{:016x}", verdict.output_hash)}, {"findings", Json::array()}});
+    // A bare run catches every flawed variant, and should not litter the user's folder with them.
+    const bool worth_saving = status == "fail" || status == "differs";
+    for (const Finding& finding : verdict.findings) {
+      entry["findings"].push_back(record_finding(finding, verdict.variant, worth_saving ? std::optional(folder) : std::nullopt));
+    }
+    verdicts.push_back(entry);
+  }
+  return verdicts;
+}
+
+void print_verdicts(const CampaignResult& result, const Json& verdicts, bool named) {
+  if (verdicts.empty()) return;
+  Names classes;
+  for (const auto& [name, count] : result.classes) classes.push_back(fmt::format("{} {}", name, count));
+  fmt::print("\n{}: {} cases ({})\n", result.op, result.cases, fmt::join(classes, ", "));
+  std::vector<Names> table{{"variant", "claims", "cases", "verdict"}};
+  for (const Json& verdict : verdicts) {
+    const std::string claims = fmt::format("{}, {}", verdict.value("accuracy", ""), verdict.value("repeatability", ""));
+    table.push_back({verdict.at("variant"), verdict.at("role") == "own" ? claims : verdict.value("role", ""),
+                     fmt::format("{:5}", verdict.value("cases", 0)), summary_of(verdict)});
+  }
+  print_table(table);
+  for (const Json& verdict : verdicts) {
+    if (verdict.at("role") == "flawed" && !named) continue;
+    for (const Json& finding : verdict.at("findings")) print_finding(result.op + "/" + verdict.value("variant", ""), finding);
+  }
+}
+
+std::string junit_xml(const Json& verdicts) {
+  boost::property_tree::ptree document;
+  auto& suite = document.add("testsuite", "");
+  const auto count = [&](const char* key, const Json& value) { return std::ranges::count_if(verdicts, [&](const Json& each) { return each.at(key) == value; }); };
+  suite.put("<xmlattr>.name", "pixelproof verify");
+  suite.put("<xmlattr>.tests", verdicts.size());
+  suite.put("<xmlattr>.failures", count("failed", true));
+  suite.put("<xmlattr>.skipped", count("status", "not run"));
+  for (const Json& verdict : verdicts) {
+    auto& test = suite.add("testcase", "");
+    test.put("<xmlattr>.classname", verdict.value("op", ""));
+    test.put("<xmlattr>.name", verdict.value("variant", ""));
+    if (verdict.at("status") == "not run") test.put("skipped.<xmlattr>.message", verdict.value("not_run", ""));
+    if (!verdict.at("failed")) continue;
+    std::string details;
+    for (const Json& finding : verdict.at("findings")) details += finding_text(finding);
+    test.put("failure", details);
+    test.put("failure.<xmlattr>.message", summary_of(verdict));
+  }
+  std::ostringstream text;
+  boost::property_tree::write_xml(text, document);
+  return text.str() + "\n";
+}
+
+}  // namespace pixelproof::cli

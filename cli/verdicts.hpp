@@ -1,0 +1,17 @@
+// A campaign's result, for people and for programs.
+#pragma once
+
+#include "cli/shared.hpp"
+#include "proptests/campaign.hpp"
+
+namespace pixelproof::cli {
+
+/// Each verdict as JSON. A finding that `failing` counts is saved in `folder`. `named` says that the user chose the
+/// variants, so that any finding fails.
+Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder);
+
+void print_verdicts(const CampaignResult& result, const Json& verdicts, bool named);
+
+std::string junit_xml(const Json& verdicts);
+
+}  // namespace pixelproof::cli

@@ -1,0 +1,103 @@
+#include <atomic>
+#include <future>
+#include <random>
+#include <thread>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/verdicts.hpp"
+#include "io/files.hpp"
+#include "proptests/selection.hpp"
+
+namespace pixelproof::cli {
+namespace {
+
+constexpr int default_cases = 100;
+constexpr int unlimited_cases = 100000000;
+
+std::uint64_t choose_seed(const std::string& text) {
+  if (text == "random") return std::random_device()();
+  const std::int64_t seed = parse_integer(text, "--seed");
+  if (seed < 0) refuse("--seed: {} is negative", seed);
+  return seed;
+}
+
+double parse_seconds(std::string_view text) {
+  const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}};
+  const bool has_unit = units.contains(text.back());
+  const double seconds = parse_double(text.substr(0, text.size() - (has_unit ? 1 : 0)), "--budget") * (has_unit ? units.at(text.back()) : 1);
+  if (!(seconds > 0)) refuse("--budget: '{}' is not a positive time", text);
+  return seconds;
+}
+
+void draw_progress(const std::vector<std::atomic<double>>& shares) {
+  constexpr int width = 40;
+  double done = 0;
+  for (const std::atomic<double>& share : shares) done += share / static_cast<double>(shares.size());
+  fmt::print(stderr, "\r[{:{}}] {:3.0f}%", std::string(static_cast<std::size_t>(std::min(done, 1.0) * width), '#'), width, 100 * done);
+}
+
+/// Operators run side by side, each with a worker of its own.
+std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& ops, CampaignSettings settings) {
+  const std::size_t lanes = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, ops.size());
+  const std::size_t turns = (ops.size() + lanes - 1) / lanes;
+  if (settings.budget) *settings.budget /= static_cast<double>(turns);
+  std::vector<CampaignResult> results(ops.size());
+  std::vector<std::atomic<double>> shares(ops.size());
+  std::atomic<std::size_t> next = 0;
+  const auto take_turns = [&] {
+    for (std::size_t index = next++; index < ops.size(); index = next++) {
+      results[index] = run_campaign(*ops[index], settings, [&](double share) { shares[index] = share; });
+    }
+  };
+  std::vector<std::future<void>> running;
+  while (running.size() < lanes) running.push_back(std::async(std::launch::async, take_turns));
+
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  for (std::future<void>& lane : running) {
+    while (on_terminal && lane.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) draw_progress(shares);
+    if (on_terminal) fmt::print(stderr, "\r\033[K");
+    lane.get();
+  }
+  return results;
+}
+
+}  // namespace
+
+int verify(const Common& common, const VerifyArguments& arguments) {
+  const std::vector<const Operator*> ops = select_operators(arguments.ops);
+  CampaignSettings settings{.backend = choose_backend(common), .seed = choose_seed(arguments.seed),
+                            .cases = arguments.cases.value_or(arguments.budget.empty() ? default_cases : unlimited_cases),
+                            .variants = common.variants, .patience = std::chrono::seconds(arguments.timeout)};
+  if (!arguments.budget.empty()) settings.budget = std::chrono::duration<double>(parse_seconds(arguments.budget));
+  require_matches(common.variants, ops, settings.backend, {"auto"});
+  for (const std::string& path : {common.json, arguments.junit}) {
+    if (!path.empty()) require_writable(path);
+  }
+  fmt::print("back end: {}; seed {}\n", describe_backend(common, settings.backend), settings.seed);
+  for (const std::string& failure : load_failures(settings.backend)) fmt::print("not run: {}\n", failure);
+  std::fflush(stdout);
+
+  const bool named = !common.variants.empty();
+  Json all = Json::array();
+  Json classes = Json::object();
+  for (const CampaignResult& result : run_campaigns(ops, settings)) {
+    const Json verdicts = record_verdicts(result, named, arguments.save);
+    print_verdicts(result, verdicts, named);
+    all.insert(all.end(), verdicts.begin(), verdicts.end());
+    classes[result.op] = result.classes;
+  }
+  Json context = results_context(common, settings.backend);
+  context["seed"] = settings.seed;
+  if (!common.json.empty()) write_document(common.json, results_schema, {{"context", context}, {"verdicts", all}, {"classes", classes}});
+  if (!arguments.junit.empty()) write_file(arguments.junit, junit_xml(all));
+
+  const auto failed = std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("failed") == true; });
+  const auto not_run = std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("status") == "not run"; });
+  if (not_run == std::ssize(all)) refuse("nothing was checked: no chosen variant took any case");
+  fmt::print("\n{} checked, {} failed, {} not run\n", std::ssize(all) - not_run, failed, not_run);
+  return failed > 0 ? status_finding : status_well;
+}
+
+}  // namespace pixelproof::cli

@@ -1,0 +1,13 @@
+# Looks for nvcc, and chooses the architectures: the machine's own GPU, else sm_80 and sm_90 with PTX.
+if(NOT PIXELPROOF_GPU)
+  return()
+endif()
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(CMAKE_CUDA_COMPILER AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+  if(no_gpu)
+    set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "")
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "")
+  endif()
+endif()

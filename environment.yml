@@ -1,0 +1,27 @@
+# Everything but the GPU driver, without root. See docs/building.md.
+name: pixelproof
+channels: [conda-forge]
+dependencies:
+  - benchmark
+  - cli11
+  - cmake >=3.25
+  - cuda-cudart-dev
+  - cuda-nvcc
+  - cuda-version 13.0.*
+  - eigen 3.4.*
+  - fmt
+  - gcc 13.*
+  - git
+  - gmp
+  - gtest
+  - gxx 13.*
+  - libboost-devel
+  - libnpp-dev
+  - libpng
+  - ninja
+  - nlohmann_json
+  - pkg-config
+  - python >=3.11
+  - rapidcheck
+  - xtensor <0.26
+  - zlib

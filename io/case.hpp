@@ -1,0 +1,68 @@
+// A case is a plain value: everything that an operator's answer depends on, and how it lies in memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/flags.hpp"
+#include "ops/host_image.hpp"
+
+namespace pixelproof {
+
+/// How a batch lies in device memory. No answer may depend on it.
+struct Arrangement {
+  bool ragged = false;
+  int offset = 0;             ///< Samples between an aligned address and the first.
+  int padding = 0;            ///< Samples after each row, plane and image.
+  bool round_pitch = false;   ///< Up to 16 bytes.
+  bool bottom_up = false;
+
+  bool operator==(const Arrangement&) const = default;
+};
+
+struct Placement {
+  Layout layout = Layout::interleaved;
+  Arrangement inputs{}, output{};
+  bool parameters_on_device = false;  ///< Where per-image parameters are.
+  bool in_place = false;              ///< The output is the first input.
+
+  bool operator==(const Placement&) const = default;
+};
+
+/// One image of a batch.
+struct Item {
+  std::vector<Image> inputs;
+  Flags flags{};  ///< Its own parameters, over those of the case.
+
+  bool operator==(const Item&) const = default;
+};
+
+/// An item with all its parameters.
+struct Job {
+  const std::vector<Image>& inputs;
+  Flags flags;
+};
+
+struct Case {
+  std::string op;
+  Flags flags{};
+  std::vector<Item> items{};
+  Placement placement{};
+
+  [[nodiscard]] Job job(std::size_t index) const {
+    Job job{items[index].inputs, items[index].flags};
+    job.flags.insert(flags.begin(), flags.end());
+    return job;
+  }
+  [[nodiscard]] const Image& first_input() const { return items.front().inputs.front(); }
+  bool operator==(const Case&) const = default;
+};
+
+/// What an operator gives for one item.
+struct Answer {
+  Image image;
+
+  bool operator==(const Answer&) const = default;
+};
+
+}  // namespace pixelproof

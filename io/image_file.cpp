@@ -1,0 +1,63 @@
+#include "io/image_file.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "io/files.hpp"
+#include "io/npy.hpp"
+#include "io/pictures.hpp"
+
+namespace pixelproof {
+namespace {
+
+const PictureFormat& format_of(const std::filesystem::path& path) {
+  std::vector<std::string_view> known{".npy"};
+  for (const PictureFormat& format : picture_formats()) {
+    if (std::ranges::count(format.extensions, extension_of(path)) != 0) return format;
+    known.insert(known.end(), format.extensions.begin(), format.extensions.end());
+  }
+  refuse("its extension is not one of {}", fmt::join(known, " "));
+}
+
+bool is_array(const std::filesystem::path& path) { return extension_of(path) == ".npy"; }
+
+}  // namespace
+
+const std::vector<PictureFormat>& picture_formats() {
+  static const std::vector<PictureFormat> formats{
+      {{".png"}, {Type::u8, Type::u16}, {1, 2, 3, 4}, decode_png, encode_png},
+  };
+  return formats;
+}
+
+bool is_image_path(const std::filesystem::path& path) {
+  return is_array(path) || std::ranges::any_of(picture_formats(), [&](const PictureFormat& format) { return std::ranges::count(format.extensions, extension_of(path)) != 0; });
+}
+
+ImageFile read_images(const std::filesystem::path& path, std::optional<Axes> axes) {
+  return about_file(path, [&] {
+    if (is_array(path)) return images_of(read_npy(path), axes);
+    ImageFile file{{format_of(path).decode(read_file(path))}, Axes::hwc};
+    file.axes = axes.value_or(file.images[0].channels == 1 ? Axes::hw : Axes::hwc);
+    return file;
+  });
+}
+
+void require_storable(const std::filesystem::path& path, const Shape& shape, std::size_t count) {
+  require_writable(path);
+  if (is_array(path)) return;
+  about_file(path, [&] {
+    const PictureFormat& format = format_of(path);
+    if (count != 1) refuse("a picture cannot hold {} images; use .npy", count);
+    if (std::ranges::count(format.types, shape.type) == 0) refuse("this format cannot hold {} samples; use .npy", name_of(shape.type));
+    if (std::ranges::count(format.channels, shape.channels) == 0) refuse("this format cannot hold {} channels; use .npy", shape.channels);
+  });
+}
+
+std::string encode_images(const std::filesystem::path& path, const ImageFile& file) {
+  require_storable(path, file.images.front(), file.images.size());
+  return about_file(path, [&] { return is_array(path) ? encode_npy(file) : format_of(path).encode(file.images.front()); });
+}
+
+}  // namespace pixelproof

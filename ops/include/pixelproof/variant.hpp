@@ -1,0 +1,88 @@
+// How a file declares a variant. See docs/adding-a-variant.md.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pixelproof/context.hpp>
+
+namespace pixelproof {
+
+enum class Accuracy {
+  exact,    ///< The reference's bits.
+  bounded,  ///< Within the operator's error interval for the input; for labels, the same partition.
+};
+
+enum class Repeatability {
+  bitwise,  ///< The same bits in every run, schedule, stream and back end.
+  none,
+};
+
+enum class Role {
+  own,
+  flawed,  ///< Has a real fault, which the verifier must catch.
+  peer,    ///< Another library, behind an adapter.
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string idea;  ///< One sentence.
+  std::string inputs = "all";
+  Accuracy accuracy = Accuracy::exact;
+  Repeatability repeatability = Repeatability::bitwise;
+  Role role = Role::own;
+  std::string caught_by{};  ///< For a flawed variant, the kind of finding that must catch it.
+  std::string library{};    ///< For a peer, its name and version.
+  std::string note{};       ///< Shown beside its times, when it does less work than the others.
+};
+
+/// `Problem` is an operator's checked arguments, such as `BlurProblem`.
+template <class Problem>
+struct Variant {
+  VariantInfo info;
+  /// Null takes every input.
+  bool (*accepts)(const Problem&) = nullptr;
+  /// `auto` takes the highest among the exact, repeatable variants that accept. Null means 0, the plainest.
+  int (*priority)(const Problem&) = nullptr;
+  /// Queues the work on the context's stream.
+  void (*run)(const Problem&, Context&) = nullptr;
+};
+
+/// A variant with its problem's type erased.
+struct RegisteredVariant {
+  std::string_view op;
+  VariantInfo info;
+  std::function<bool(const void*)> accepts;
+  std::function<int(const void*)> priority;
+  std::function<void(const void*, Context&)> run;
+};
+
+PIXELPROOF_API void register_variant(RegisteredVariant variant);
+
+/// An object of this type at namespace scope adds a variant to the back end that loads its module.
+struct Registration {
+  template <class Problem>
+  explicit Registration(const Variant<Problem>& variant) {
+    const auto cast = [](const void* problem) -> const Problem& { return *static_cast<const Problem*>(problem); };
+    register_variant({
+        Problem::op,
+        variant.info,
+        [cast, accepts = variant.accepts](const void* problem) { return !accepts || accepts(cast(problem)); },
+        [cast, priority = variant.priority](const void* problem) { return priority ? priority(cast(problem)) : 0; },
+        [cast, run = variant.run](const void* problem, Context& context) { run(cast(problem), context); },
+    });
+  }
+};
+
+/// An operator's variants on a back end, by role and then name. They live as long as the process.
+PIXELPROOF_API std::vector<const RegisteredVariant*> variants(std::string_view op, Backend backend);
+
+/// Adds the variants of a module that was compiled for this back end.
+PIXELPROOF_API void load_variants(const std::string& module, Backend backend);
+
+/// One line for each installed module that could not be loaded, such as a peer's whose library is missing.
+PIXELPROOF_API std::vector<std::string> load_failures(Backend backend);
+
+}  // namespace pixelproof

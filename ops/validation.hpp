@@ -1,0 +1,53 @@
+// Checks that several operators share. Each throws `invalid_argument`.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+
+#include <pixelproof/batch.hpp>
+#include <pixelproof/call.hpp>
+
+#include "ops/image_set.hpp"
+#include "ops/names.hpp"
+#include "ops/refuse.hpp"
+
+namespace pixelproof {
+
+/// The batch, if it is one of `types` and lives on the call's back end. `role` is "the input" or the like.
+const Batch& batch_of(const Images& images, std::string_view role, const Options& options,
+                      std::initializer_list<Type> types = {Type::u8, Type::u16, Type::s16, Type::s32, Type::f32});
+
+// Each compares another batch with the operator's first input.
+void require_same_type(const Batch& in, const Batch& other, std::string_view role);
+void require_same_channels(const Batch& in, const Batch& other, std::string_view role);
+void require_same_count(const Batch& in, const Batch& other, std::string_view role);
+void require_same_sizes(const Batch& in, const Batch& other, std::string_view role);
+
+void require_apart(const Images& in, const Images& out);
+/// For operators that read each pixel before they write it.
+void require_apart_or_same(const Images& in, const Images& out);
+
+template <class Enum>
+Enum known(Enum value, std::string_view what) {
+  if (static_cast<std::size_t>(value) >= names_of(value).size()) {
+    refuse("{} is not a valid {}", static_cast<int>(value), what);
+  }
+  return value;
+}
+
+BorderRule border_rule(const Border& border, const Batch& in);
+
+/// The window with its anchor filled in.
+Window checked_window(Window window, int largest_side);
+
+/// The host's values, which must be one for each image; empty when there are none.
+template <class T>
+std::span<const T> host_values(const PerImage<T>& values, const Batch& in, std::string_view what) {
+  if (values.host && values.host->size() != static_cast<std::size_t>(in.images)) {
+    refuse("there are {} {} for {} images", values.host->size(), what, in.images);
+  }
+  return values.host.value_or(std::span<const T>());
+}
+
+}  // namespace pixelproof

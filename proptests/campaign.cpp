@@ -1,0 +1,105 @@
+#include "proptests/campaign.hpp"
+
+#include <algorithm>
+
+#include "proptests/draw.hpp"
+#include "proptests/selection.hpp"
+#include "runtime/hash.hpp"
+
+namespace pixelproof {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Cases to generate for each one wanted, so that a variant that takes few of them still gets its share.
+constexpr std::int64_t draws_per_case = 100;
+/// After its first finding, a variant gets this many more cases to show other kinds of fault.
+constexpr int cases_after_finding = 40;
+constexpr int cases_per_rival = 4;
+
+struct Contender {
+  Verdict verdict;
+  int wanted;
+  std::optional<Case> last_case{};
+};
+
+std::vector<Contender> contenders_for(const Operator& op, const CampaignSettings& settings) {
+  std::vector<Contender> contenders;
+  if (std::ranges::count(settings.variants, "auto") != 0) contenders.push_back({{auto_info()}, settings.cases});
+  for (const Backend backend : {settings.backend, Backend::gpu}) {
+    for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
+      const auto listed = [&](const Contender& other) { return other.verdict.variant.name == variant->info.name; };
+      if (!matches(settings.variants, variant->info.name) || std::ranges::any_of(contenders, listed)) continue;
+      const bool here = backend == settings.backend;
+      contenders.push_back({{variant->info, here ? "" : "it needs a GPU"}, here ? settings.cases : 0});
+    }
+  }
+  return contenders;
+}
+
+void put_to(Contender& contender, Worker& worker, Question& question, Trial trial) {
+  Verdict& verdict = contender.verdict;
+  if (++verdict.cases % cases_per_rival == 0) trial.rival = contender.last_case;
+  const int starts_before = worker.starts();
+  Examination examination = examine(worker, question, verdict.variant, trial);
+  verdict.output_hash = fold(verdict.output_hash, examination.output_hash);
+  contender.last_case.reset();
+  for (Finding& finding : examination.findings) {
+    if (std::ranges::count(verdict.findings, finding.kind, &Finding::kind) != 0) continue;
+    verdict.findings.push_back(shrunk(worker, verdict.variant, std::move(finding)));
+    contender.wanted = std::min(contender.wanted, verdict.cases + cases_after_finding);
+  }
+  if (examination.findings.empty()) contender.last_case = question.test;
+  // Restarts are slow, and what killed the worker has been recorded.
+  if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running())) contender.wanted = verdict.cases;
+}
+
+}  // namespace
+
+bool Verdict::caught() const { return std::ranges::count(findings, variant.caught_by, &Finding::kind) != 0; }
+
+CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings, const std::function<void(double)>& progress) {
+  const Clock::time_point start = Clock::now();
+  Worker worker(settings.patience);
+  CampaignResult result{op.about.name};
+  std::vector<Contender> contenders = contenders_for(op, settings);
+
+  for (std::int64_t index = 0; index < draws_per_case * settings.cases; ++index) {
+    std::vector<Contender*> waiting;
+    std::vector<std::string> names;
+    double done = 0;
+    for (Contender& contender : contenders) {
+      done += contender.verdict.cases < contender.wanted ? 1.0 * contender.verdict.cases / contender.wanted : 1;
+      if (contender.verdict.cases >= contender.wanted) continue;
+      waiting.push_back(&contender);
+      names.push_back(contender.verdict.variant.name);
+    }
+    const double spent = settings.budget ? (Clock::now() - start) / *settings.budget : 0;
+    if (waiting.empty() || (spent >= 1 && index > 0)) break;
+    progress(std::max(spent, done / static_cast<double>(contenders.size())));
+
+    Case test;
+    std::set<std::string> classes;
+    with_draw(settings.seed, op.about.name, index, [&](Draw& draw) {
+      test = op.generate(draw);
+      classes = draw.classes;
+    });
+    const std::vector<bool> accepted = worker.accepted_by(test, names, settings.backend);
+    if (std::ranges::count(accepted, true) == 0) continue;
+    ++result.cases;
+    for (const std::string& name : classes) ++result.classes[name];
+    Question question(std::move(test));
+    for (std::size_t each = 0; each < waiting.size(); ++each) {
+      if (accepted[each]) put_to(*waiting[each], worker, question, {names[each], settings.backend, {fold(settings.seed, index)}});
+    }
+  }
+
+  for (Contender& contender : contenders) {
+    if (contender.verdict.cases == 0 && contender.verdict.not_run.empty()) contender.verdict.not_run = "it took none of the cases";
+    result.verdicts.push_back(std::move(contender.verdict));
+  }
+  progress(1);
+  return result;
+}
+
+}  // namespace pixelproof

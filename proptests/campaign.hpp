@@ -1,0 +1,42 @@
+// Generated cases against the reference, for every chosen variant of an operator.
+#pragma once
+
+#include <chrono>
+#include <map>
+
+#include "proptests/examine.hpp"
+
+namespace pixelproof {
+
+struct CampaignSettings {
+  Backend backend;
+  std::uint64_t seed;
+  int cases;  ///< For each variant, of those that it takes.
+  std::vector<std::string> variants{};
+  std::chrono::seconds patience{60};
+  /// Stops each operator's campaign after this long.
+  std::optional<std::chrono::duration<double>> budget{};
+};
+
+struct Verdict {
+  VariantInfo variant;
+  std::string not_run{};  ///< Why, if it was not.
+  int cases = 0;
+  std::uint64_t output_hash = 0;
+  std::vector<Finding> findings{};  ///< The first of each kind, shrunk.
+
+  /// For a flawed variant: whether the finding that it names was made.
+  [[nodiscard]] bool caught() const;
+};
+
+struct CampaignResult {
+  std::string op;
+  std::vector<Verdict> verdicts{};
+  int cases = 0;
+  std::map<std::string, int> classes{};  ///< How many cases aimed at each.
+};
+
+/// `progress` is told the share done, from 0 to 1.
+CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings, const std::function<void(double)>& progress);
+
+}  // namespace pixelproof

@@ -1,0 +1,44 @@
+// The random choices that generators make, drawn through RapidCheck.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <set>
+#include <string>
+
+#include "io/case.hpp"
+
+namespace pixelproof {
+
+/// Valid only inside `with_draw`.
+class Draw {
+ public:
+  /// From `low` to `high`, both included.
+  int between(int low, int high);
+  bool one_in(int count) { return between(1, count) == 1; }
+  /// For bulk data, which `Random` then expands.
+  std::uint64_t seed();
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[between(0, static_cast<int>(choices.size()) - 1)];
+  }
+  template <class Enum>
+  std::string name() {
+    return std::string(name_of(static_cast<Enum>(between(0, static_cast<int>(names_of(Enum{}).size()) - 1))));
+  }
+
+  /// Records which hard class the case aims at, for `verify` to count.
+  void aim(const std::string& name) { classes.insert(name); }
+
+  std::set<std::string> classes;
+};
+
+/// Calls `use` with draws that depend on these three alone.
+void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index, const std::function<void(Draw&)>& use);
+
+/// The smallest case for which `fails` holds that RapidCheck's greedy search reaches from `failing`.
+Case shrink(const Case& failing, const std::function<bool(const Case&)>& fails);
+
+}  // namespace pixelproof

@@ -1,0 +1,67 @@
+#include "proptests/executor.hpp"
+
+#include <fmt/core.h>
+
+#include "proptests/stage.hpp"
+
+namespace pixelproof {
+namespace {
+
+Status status_of(const Error& error) {
+  switch (error.kind()) {
+    case ErrorKind::invalid_argument: return Status::invalid;
+    case ErrorKind::not_accepted: return Status::declined;
+    case ErrorKind::unavailable: return Status::unavailable;
+    case ErrorKind::memory_fault: return Status::damaged;
+    default: return Status::failed;
+  }
+}
+
+}  // namespace
+
+Outcome execute(const Case& test, const Trial& trial) try {
+  Device& on = device(trial.backend);
+  on.set_conditions(trial.conditions);
+  const OwnedStream stream(trial.backend);
+  Stage stage(test, stream.get(), trial.conditions.poison);
+  if (trial.rival) {
+    const OwnedStream rival_stream(trial.backend);
+    Stage rival(*trial.rival, rival_stream.get(), trial.conditions.poison);
+    on.jostle(stream.get().handle, trial.conditions.schedule_seed);
+    on.jostle(rival_stream.get().handle, ~trial.conditions.schedule_seed);
+    stage.run({.variant = trial.variant});
+    rival.run({.variant = trial.variant});
+    synchronize(rival_stream.get());
+  } else {
+    stage.run({.variant = trial.variant});
+  }
+  synchronize(stream.get());
+  if (const auto damage = stage.damage()) return {Status::damaged, *damage};
+  if (stage.flag() != 0) return {Status::failed, fmt::format("it sets the error flag to {} on a valid input", stage.flag())};
+  return {Status::done, {}, stage.answers()};
+} catch (const Error& error) {
+  return {status_of(error), error.what()};
+}
+
+std::vector<bool> accepted_by(const Case& test, const std::vector<std::string>& variants, Backend backend) {
+  std::vector<bool> accepted(variants.size());
+  const auto unless_refused = [](auto action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      if (status_of(error) != Status::invalid && status_of(error) != Status::declined) throw;
+    }
+  };
+  unless_refused([&] {
+    Stage stage(test, backend, 0);
+    for (std::size_t index = 0; index < variants.size(); ++index) {
+      unless_refused([&] {
+        stage.run({.variant = variants[index], .dry_run = true});
+        accepted[index] = true;
+      });
+    }
+  });
+  return accepted;
+}
+
+}  // namespace pixelproof

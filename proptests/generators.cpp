@@ -1,0 +1,111 @@
+#include "proptests/generators.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace pixelproof {
+namespace {
+
+int near_an_edge(Draw& draw) { return draw.pick({16, 32, 32, 64, 128, 160, 256, 480, 512, 1024}) + draw.between(-2, 2); }
+
+Arrangement draw_arrangement(Draw& draw, bool ragged) {
+  Arrangement arrangement{.ragged = ragged};
+  switch (draw.between(0, 3)) {
+    case 0: return arrangement;
+    case 1:
+      arrangement.round_pitch = true;
+      arrangement.padding = draw.pick({0, 0, 5, 40});
+      break;
+    default:
+      arrangement.offset = draw.between(0, 17);
+      arrangement.padding = draw.between(0, 19);
+      draw.aim("odd pitch or start");
+  }
+  arrangement.bottom_up = draw.one_in(8);
+  return arrangement;
+}
+
+}  // namespace
+
+Type draw_type(Draw& draw) { return draw.pick({Type::u8, Type::u8, Type::u8, Type::u16, Type::s16, Type::s32, Type::f32, Type::f32}); }
+
+int draw_channels(Draw& draw) { return draw.pick({1, 1, 1, 2, 3, 3, 4}); }
+
+Size draw_size(Draw& draw, std::int64_t most_pixels) {
+  const auto most = static_cast<int>(std::clamp<std::int64_t>(most_pixels, 1, 1 << 20));
+  const int kind = draw.between(0, 9);
+  int side = kind < 3 ? draw.between(1, 8) : draw.between(1, 70);
+  if (kind >= 5) side = near_an_edge(draw);
+  if (side > most) {
+    side = draw.between(1, most);
+  } else if (kind >= 5) {
+    draw.aim("size at a warp or tile edge");
+  }
+  const int other = draw.between(1, std::clamp(most / side, 1, kind < 3 ? 8 : 70));
+  return draw.one_in(4) ? Size{other, side} : Size{side, other};
+}
+
+Case draw_batch(Draw& draw, std::string op) {
+  const bool ragged = draw.one_in(4);
+  if (ragged) draw.aim("ragged batch");
+  Case test{.op = std::move(op)};
+  test.items.resize(ragged || draw.one_in(5) ? draw.between(1, 4) : 1);
+  test.placement.layout = draw.one_in(4) ? Layout::planar : Layout::interleaved;
+  test.placement.inputs = draw_arrangement(draw, ragged);
+  test.placement.output = draw.one_in(2) ? test.placement.inputs : draw_arrangement(draw, ragged);
+  return test;
+}
+
+std::vector<Size> draw_sizes(Draw& draw, const Case& test, std::int64_t most_pixels) {
+  if (draw.one_in(8)) most_pixels *= 8;  // So that some cases span several of the largest tiles.
+  std::vector<Size> sizes;
+  while (sizes.size() < test.items.size()) {
+    const bool fresh = sizes.empty() || test.placement.inputs.ragged;
+    sizes.push_back(fresh ? draw_size(draw, most_pixels / std::ssize(test.items)) : sizes.front());
+  }
+  return sizes;
+}
+
+void draw_rounding(Draw& draw, Flags& flags) {
+  if (!draw.one_in(3)) flags["rounding"] = draw.name<Rounding>();
+}
+
+void draw_border(Draw& draw, Flags& flags, Type type, int channels) {
+  flags["border"] = draw.one_in(5) ? "replicate" : draw.name<BorderMode>();
+  if (flags["border"] != "constant" || draw.one_in(4)) return;
+  const Image value = draw_image(draw, {type, 1, 1, draw.one_in(3) ? 1 : channels});
+  std::vector<double> numbers(value.channels);
+  for (int channel = 0; channel < value.channels; ++channel) numbers[channel] = value.get(channel);
+  flags["value"] = fmt::format("{}", fmt::join(numbers, ","));
+}
+
+void draw_anchor(Draw& draw, Flags& flags, Size window) {
+  const auto anchor = [&](int side) { return draw.pick({-1, 0, side - 1, draw.between(0, side - 1)}); };
+  if (draw.one_in(2)) return;
+  const int x = anchor(window.width);
+  flags["anchor"] = fmt::format("{},{}", x, anchor(window.height));
+}
+
+Size draw_window(Draw& draw, int largest_side) {
+  const auto large = [&] { return draw.one_in(3) ? largest_side - draw.between(0, 1) : draw.between(18, largest_side); };
+  const int kind = draw.between(0, 15);
+  if (kind < 4) {
+    const int side = draw.pick({2, 3, 3, 5, 5, 7, 15, 17});
+    return {side, side};
+  }
+  if (kind < 10) return {draw.between(1, 6), draw.between(1, 6)};
+  if (kind < 13) return {draw.between(1, 24), draw.between(1, 24)};
+  draw.aim("large window");
+  if (kind == 13) return {large(), draw.between(1, 3)};
+  return {kind == 14 ? draw.between(1, 3) : large(), large()};
+}
+
+bool draw_per_image(Draw& draw, Case& test) {
+  if (!test.placement.inputs.ragged && (test.items.size() == 1 || !draw.one_in(3))) return false;
+  test.placement.parameters_on_device = draw.one_in(2);
+  draw.aim("parameters for each image");
+  return true;
+}
+
+}  // namespace pixelproof

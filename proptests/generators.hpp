@@ -1,0 +1,37 @@
+// Pieces that the operators' generators share. Uniform noise misses most faults, so each aims at a hard class.
+#pragma once
+
+#include "proptests/draw.hpp"
+
+namespace pixelproof {
+
+struct Size {
+  int width, height;
+};
+
+Type draw_type(Draw& draw);
+int draw_channels(Draw& draw);
+
+/// A size of at most about `most_pixels`, often next to a warp's or a tile's edge.
+Size draw_size(Draw& draw, std::int64_t most_pixels);
+
+Image draw_image(Draw& draw, const Shape& shape);
+
+/// A case with its placement, and `items` that are still empty.
+Case draw_batch(Draw& draw, std::string op);
+
+/// A size for each item: all the same, unless the batch is ragged.
+std::vector<Size> draw_sizes(Draw& draw, const Case& test, std::int64_t most_pixels);
+
+/// Each of these adds flags, or leaves the default.
+void draw_rounding(Draw& draw, Flags& flags);
+void draw_border(Draw& draw, Flags& flags, Type type, int channels);
+void draw_anchor(Draw& draw, Flags& flags, Size window);
+
+/// A window's size, of up to `largest_side`.
+Size draw_window(Draw& draw, int largest_side);
+
+/// Whether the case gives each image parameters of its own.
+bool draw_per_image(Draw& draw, Case& test);
+
+}  // namespace pixelproof

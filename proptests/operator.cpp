@@ -1,0 +1,80 @@
+#include "proptests/operator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace pixelproof {
+namespace {
+
+std::vector<std::unique_ptr<Operator>>& registered() {
+  static std::vector<std::unique_ptr<Operator>> all;
+  return all;
+}
+
+}  // namespace
+
+const std::vector<std::unique_ptr<Operator>>& operators() { return registered(); }
+
+bool register_operator(std::unique_ptr<Operator> op) {
+  registered().push_back(std::move(op));
+  std::ranges::sort(registered(), {}, [](const auto& each) { return each->about.name; });
+  return true;
+}
+
+const Operator& find_operator(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const auto& op : operators()) names.emplace_back(op->about.name);
+  return *operators()[parse_choice(name, names, "operator")];
+}
+
+std::vector<Answer> reference_answers(const Case& test) {
+  const Operator& op = find_operator(test.op);
+  std::vector<Answer> answers;
+  answers.reserve(test.items.size());
+  for (std::size_t item = 0; item < test.items.size(); ++item) answers.push_back(op.answer(test.job(item)));
+  return answers;
+}
+
+std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right, const std::vector<Answer>& got, Accuracy claim) {
+  const Operator& op = find_operator(test.op);
+  std::optional<Mismatch> first;
+  std::int64_t total = 0;
+  double error_sum = 0;
+  for (std::size_t item = 0; item < test.items.size(); ++item) {
+    std::optional<Mismatch> found = right[item] == got[item] ? std::nullopt : op.judge(test.job(item), right[item], got[item], claim);
+    total += found ? found->total : right[item].image.samples();
+    if (!found) continue;
+    error_sum += found->bias * static_cast<double>(found->total);
+    if (first) {
+      first->wrong += found->wrong;
+      first->worst = std::max(first->worst, found->worst);
+    } else {
+      first = std::move(found);
+      if (test.items.size() > 1) first->first = fmt::format("image {}, {}", item, first->first);
+    }
+  }
+  if (first && total > 0) {
+    first->total = total;
+    first->bias = error_sum / static_cast<double>(total);
+  }
+  return first;
+}
+
+std::string sample_text(const Image& image, std::int64_t sample) {
+  const double value = image.get(sample);
+  if (!std::isnan(value)) return image.type == Type::f32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, image.address(sample), sizeof bits);
+  return fmt::format("NaN {:#x}", bits);
+}
+
+std::string describe(const Mismatch& mismatch) {
+  if (mismatch.unit.empty()) return mismatch.first;
+  return fmt::format("{}; {} of {} samples differ ({:.3g}%), by at most {:.10g} {}, with a bias of {:+.3g}", mismatch.first, mismatch.wrong,
+                     mismatch.total, 100.0 * static_cast<double>(mismatch.wrong) / static_cast<double>(mismatch.total),
+                     mismatch.worst, mismatch.unit, mismatch.bias);
+}
+
+}  // namespace pixelproof

@@ -1,0 +1,93 @@
+#include "reference/blur.hpp"
+
+
+#include <pixelproof/blur.hpp>
+
+#include "ops/refuse.hpp"
+#include "proptests/generators.hpp"
+#include "proptests/pixel_operator.hpp"
+#include "proptests/stage.hpp"
+#include "reference/border.hpp"
+
+namespace pixelproof {
+namespace {
+
+using reference::Exact;
+using reference::Rational;
+
+Window window_of(const Job& job) {
+  if (!job.flags.contains("size")) refuse("blur needs --size K, or --size WxH");
+  const auto [width, height] = pair_flag(job.flags, "size", 'x', 0);
+  const auto [anchor_x, anchor_y] = pair_flag(job.flags, "anchor", ',', -1);
+  return {width, height, anchor_x, anchor_y};
+}
+
+std::vector<std::string> smaller_sizes(const std::string& size) {
+  const auto [width, height] = pair_flag({{"size", size}}, "size", 'x', 0);
+  std::vector<std::string> smaller;
+  for (const auto [across, down] : {Size{width, 1}, {1, height}, {width, height / 2}, {width / 2, height}, {width, height - 1}, {width - 1, height}}) {
+    if (across > 0 && down > 0 && across * down < width * height) smaller.push_back(fmt::format("{}x{}", across, down));
+  }
+  return smaller;
+}
+
+class Blur final : public PixelOperator {
+ public:
+  Blur()
+      : PixelOperator({"blur", "The mean of a window", {"IMAGE"},
+                       {{"size", "K|WxH", "The window, from 1 to 255 a side", smaller_sizes}, anchor_spec(), border_spec(), value_spec(), rounding_spec()}}) {}
+
+  [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
+    const auto widen = [](Window a, Window b) { return Window{std::max(a.width, b.width), std::max(a.height, b.height)}; };
+    const BlurParameters parameters{stage.per_image<Window>(window_of, widen), border_flags(test.flags, test.first_input().type), rounding_flag(test.flags)};
+    return [in = stage.input(0), out = stage.output(), parameters](const Options& options) { return blur(in, out, parameters, options); };
+  }
+
+  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
+    return reference::blur(job.inputs[0], window_of(job), border_flags(job.flags, job.inputs[0].type), region);
+  }
+
+  /// For a sum in `f32` in any order: each sample is converted and added, and the sum is scaled in up to two steps.
+  [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
+    const Window window = window_of(job);
+    const int area = window.width * window.height;
+    const Rational growth = rounding_growth(area + 2);
+    std::vector<Exact> bounds = reference::under_windows(job.inputs[0], border_flags(job.flags, job.inputs[0].type), region, window);
+    for (Exact& bound : bounds) {
+      bound.finite = bound.finite.abs();
+      const reference::Rationals magnitudes = reference::window_sums(bound, window.width, window.height).finite;
+      bound = bound_from(magnitudes, growth / area, 1);
+    }
+    return bounds;
+  }
+
+  [[nodiscard]] Case generate(Draw& draw) const override {
+    constexpr std::int64_t most_taps = 120000;
+    Case test = draw_batch(draw, about.name);
+    const Type type = draw_type(draw);
+    const int channels = draw_channels(draw);
+    draw_rounding(draw, test.flags);
+    draw_border(draw, test.flags, type, channels);
+
+    const bool per_image = draw_per_image(draw, test);
+    Size largest{1, 1};
+    for (std::size_t item = 0; item < (per_image ? test.items.size() : 1); ++item) {
+      Flags& flags = per_image ? test.items[item].flags : test.flags;
+      const Size window = draw_window(draw, largest_blur_side);
+      flags["size"] = fmt::format("{}x{}", window.width, window.height);
+      draw_anchor(draw, flags, window);
+      if (window.width * window.height > largest.width * largest.height) largest = window;
+    }
+    const std::vector<Size> sizes = draw_sizes(draw, test, most_taps / (largest.width * largest.height + 16) / channels);
+    for (std::size_t item = 0; item < sizes.size(); ++item) {
+      if (largest.width > sizes[item].width || largest.height > sizes[item].height) draw.aim("window wider than the image");
+      test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+    }
+    return test;
+  }
+};
+
+const bool registered = register_operator(std::make_unique<Blur>());
+
+}  // namespace
+}  // namespace pixelproof

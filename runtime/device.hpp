@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <pixelproof/runtime.hpp>
+
+namespace pixelproof {
+
+/// What the verifier varies between runs, and a sound kernel's output does not depend on.
+struct Conditions {
+  std::uint64_t schedule_seed = 0;
+  unsigned char poison = 0xcd;  ///< Fills memory that nothing has written yet.
+};
+
+/// Memory and streams of one back end. Each is a module, so the program starts without CUDA.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string name() = 0;
+  virtual int multiprocessors() = 0;
+
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) = 0;
+  virtual void* allocate_in_order(std::size_t bytes, CUstream_st* stream) = 0;
+  virtual void release_in_order(void* memory, CUstream_st* stream) = 0;
+
+  /// Has read `host` when it returns, even while the stream is being captured.
+  virtual void upload(void* memory, const void* host, std::size_t bytes, CUstream_st* stream) = 0;
+  /// Waits for the stream.
+  virtual void download(void* host, const void* memory, std::size_t bytes, CUstream_st* stream) = 0;
+  virtual void fill(void* memory, unsigned char byte, std::size_t bytes, CUstream_st* stream) = 0;
+
+  virtual CUstream_st* create_stream() = 0;
+  virtual void destroy_stream(CUstream_st* stream) = 0;
+  virtual void synchronize(CUstream_st* stream) = 0;
+
+  virtual void set_conditions(std::optional<Conditions> conditions) = 0;
+  /// Queues seeded work that computes nothing, but delays the stream and competes with the others.
+  virtual void jostle(CUstream_st* stream, std::uint64_t seed) = 0;
+  /// Where the back end can, makes it a fault for kernels to touch the rest of this range's allocation.
+  virtual void fence(const void* begin, std::size_t bytes) = 0;
+};
+
+/// Throws `unavailable`, with the reason, when the back end cannot run here.
+PIXELPROOF_API Device& device(Backend backend);
+
+/// Why the back end cannot run here; nothing when it can.
+PIXELPROOF_API std::optional<std::string> why_unavailable(Backend backend);
+
+/// Runs a release from a destructor. It can fail only after a kernel has killed the context, which the
+/// caller's next synchronisation reports.
+template <class Release>
+void release_quietly(Release release) noexcept {
+  try {
+    release();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+/// A stream that does not wait for the default one.
+class OwnedStream {
+ public:
+  explicit OwnedStream(Backend backend) : stream_(device(backend).create_stream(), backend) {}
+  OwnedStream(const OwnedStream&) = delete;
+  OwnedStream& operator=(const OwnedStream&) = delete;
+  ~OwnedStream() {
+    release_quietly([&] { device(stream_.backend).destroy_stream(stream_.handle); });
+  }
+
+  [[nodiscard]] Stream get() const { return stream_; }
+
+ private:
+  Stream stream_;
+};
+
+}  // namespace pixelproof
+
+/// The entry point of a back end's module.
+extern "C" PIXELPROOF_API pixelproof::Device* pixelproof_open_device();

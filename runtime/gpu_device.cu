@@ -1,0 +1,151 @@
+// The GPU back end: the calling thread's current CUDA device.
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include <pixelproof/check_cuda.hpp>
+
+#include "runtime/device.hpp"
+#include "runtime/random.hpp"
+
+namespace pixelproof {
+namespace {
+
+/// Blocks end at different times, so the room that they leave for others opens unevenly.
+__global__ void keep_busy(long long cycles) {
+  const long long end = clock64() + cycles + cycles * (blockIdx.x % 4) / 4;
+  while (clock64() < end) {
+  }
+}
+
+int current_device() {
+  int index = 0;
+  check_cuda(cudaGetDevice(&index), "find the device");
+  return index;
+}
+
+/// A captured copy reads its source at every replay, so the graph gets a source of its own.
+const void* keep_with_graph(cudaGraph_t graph, const void* host, std::size_t bytes) {
+  using Bytes = std::vector<std::byte>;
+  const auto* first = static_cast<const std::byte*>(host);
+  auto owned = std::make_unique<Bytes>(first, first + bytes);
+  cudaUserObject_t object = nullptr;
+  check_cuda(cudaUserObjectCreate(
+                 &object, owned.get(), [](void* kept) { delete static_cast<Bytes*>(kept); }, 1,
+                 cudaUserObjectNoDestructorSync),
+             "keep host values for a graph");
+  const Bytes* kept = owned.release();
+  check_cuda(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove), "give a graph its values");
+  return kept->data();
+}
+
+class GpuDevice final : public Device {
+ public:
+  std::string name() override {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, current_device()), "read the device's name");
+    return properties.name;
+  }
+
+  int multiprocessors() override {
+    int count = 0;
+    check_cuda(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()),
+               "count multiprocessors");
+    return count;
+  }
+
+  void* allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    check_cuda(cudaMalloc(&memory, bytes), allocating(bytes).c_str());
+    return memory;
+  }
+
+  void release(void* memory) override { check_cuda(cudaFree(memory), "free device memory"); }
+
+  void* allocate_in_order(std::size_t bytes, CUstream_st* stream) override {
+    void* memory = nullptr;
+    check_cuda(cudaMallocAsync(&memory, bytes, stream), allocating(bytes).c_str());
+    if (conditions_) fill(memory, conditions_->poison, bytes, stream);
+    return memory;
+  }
+
+  void release_in_order(void* memory, CUstream_st* stream) override {
+    check_cuda(cudaFreeAsync(memory, stream), "free scratch memory");
+  }
+
+  void upload(void* memory, const void* host, std::size_t bytes, CUstream_st* stream) override {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    check_cuda(cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph), "query the stream");
+    std::vector<std::byte> pageable;
+    if (capture == cudaStreamCaptureStatusActive) {
+      host = keep_with_graph(graph, host, bytes);
+    } else if (is_pinned(host)) {  // CUDA would read pinned memory after returning.
+      pageable.assign(static_cast<const std::byte*>(host), static_cast<const std::byte*>(host) + bytes);
+      host = pageable.data();
+    }
+    check_cuda(cudaMemcpyAsync(memory, host, bytes, cudaMemcpyHostToDevice, stream), "copy to the device");
+  }
+
+  void download(void* host, const void* memory, std::size_t bytes, CUstream_st* stream) override {
+    check_cuda(cudaMemcpyAsync(host, memory, bytes, cudaMemcpyDeviceToHost, stream), "copy from the device");
+    synchronize(stream);
+  }
+
+  void fill(void* memory, unsigned char byte, std::size_t bytes, CUstream_st* stream) override {
+    check_cuda(cudaMemsetAsync(memory, byte, bytes, stream), "fill device memory");
+  }
+
+  CUstream_st* create_stream() override {
+    cudaStream_t stream = nullptr;
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    return stream;
+  }
+
+  void destroy_stream(CUstream_st* stream) override {
+    check_cuda(cudaStreamDestroy(stream), "destroy a stream");
+  }
+
+  void synchronize(CUstream_st* stream) override {
+    check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
+  }
+
+  void set_conditions(std::optional<Conditions> conditions) override { conditions_ = conditions; }
+
+  void jostle(CUstream_st* stream, std::uint64_t seed) override {
+    Random random(seed);
+    const auto blocks = static_cast<unsigned>(1 + random.below(2 * multiprocessors()));
+    keep_busy<<<blocks, 512, 0, stream>>>(static_cast<long long>(random.below(100000)));
+    check_cuda(cudaGetLastError(), "launch a competing kernel");
+  }
+
+  // The GPU protects whole pages only; there, guard bytes find the stray writes.
+  void fence(const void* /*begin*/, std::size_t /*bytes*/) override {}
+
+ private:
+  static std::string allocating(std::size_t bytes) {
+    return "allocate " + std::to_string(bytes) + " bytes of device memory";
+  }
+
+  static bool is_pinned(const void* host) {
+    cudaPointerAttributes attributes{};
+    check_cuda(cudaPointerGetAttributes(&attributes, host), "query host memory");
+    return attributes.type != cudaMemoryTypeUnregistered;
+  }
+
+  std::optional<Conditions> conditions_;
+};
+
+}  // namespace
+}  // namespace pixelproof
+
+pixelproof::Device* pixelproof_open_device() {
+  using namespace pixelproof;
+  int driver = 0;
+  check_cuda(cudaDriverGetVersion(&driver), "read the driver's version");
+  if (driver == 0) throw Error(ErrorKind::unavailable, "no NVIDIA driver is installed");
+  int devices = 0;
+  check_cuda(cudaGetDeviceCount(&devices), "find a GPU");
+  static GpuDevice gpu;
+  return &gpu;
+}

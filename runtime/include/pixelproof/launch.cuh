@@ -1,0 +1,55 @@
+// The two things that a kernel file writes differently from plain CUDA, so that it builds for both back ends.
+#pragma once
+
+#include <cstddef>
+
+#include <cuda_runtime.h>
+
+#include <pixelproof/check_cuda.hpp>
+#include <pixelproof/context.hpp>
+
+namespace pixelproof {
+
+struct LaunchShape {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+};
+
+/// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)`, checked.
+template <class... Parameters, class... Arguments>
+void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...), const Arguments&... arguments) {
+  constexpr std::size_t shared_without_opt_in = 48 * 1024;
+  if (shape.shared_bytes > shared_without_opt_in) {
+    // The limit belongs to the kernel, not the call: always ask for the most, or host threads would race.
+    int device = 0;
+    int most = 0;
+    check_cuda(cudaGetDevice(&device), "find the device");
+    check_cuda(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+               "read the shared memory limit");
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, kernel), "read a kernel's attributes");
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    most - static_cast<int>(attributes.sharedSizeBytes)),
+               "raise a kernel's shared memory limit");
+  }
+#ifdef __CUDACC__
+  kernel<<<shape.grid, shape.block, shape.shared_bytes, context.stream().handle>>>(arguments...);
+#else
+  sim::launch(kernel, shape.grid, shape.block, shape.shared_bytes, context.stream().handle, arguments...);
+#endif
+  check_cuda(cudaGetLastError(), "launch a kernel");
+}
+
+/// The block's dynamic shared memory, aligned to 16 bytes: `extern __shared__ T memory[]`.
+template <class T>
+__device__ T* dynamic_shared() {
+#ifdef __CUDACC__
+  extern __shared__ uint4 pixelproof_dynamic_shared[];
+  return reinterpret_cast<T*>(pixelproof_dynamic_shared);
+#else
+  return static_cast<T*>(sim::dynamic_shared());
+#endif
+}
+
+}  // namespace pixelproof

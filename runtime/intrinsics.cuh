@@ -1,0 +1,28 @@
+// Instructions that CUDA C++ has no function for, each with a twin for the simulator.
+#pragma once
+
+#include <cstdint>
+
+#include <cuda_runtime.h>
+
+namespace pixelproof {
+
+/// sum + the two unsigned 16-bit halves times the two low signed bytes of `weights`.
+__device__ inline unsigned dot_halves(unsigned halves, unsigned weights, unsigned sum) {
+#ifdef __CUDACC__
+  asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(weights));
+  return sum;
+#else
+  return sum + (halves & 0xffff) * sim::byte_of<std::int8_t>(weights, 0) +
+         (halves >> 16) * sim::byte_of<std::int8_t>(weights, 1);
+#endif
+}
+
+/// Starts to bring an address into the L2 cache, without holding a register for it.
+__device__ inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDACC__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+}  // namespace pixelproof

@@ -1,0 +1,32 @@
+// The engine's calls for kernel code.
+#include "runtime/sim/block.hpp"
+
+namespace pixelproof::sim {
+namespace {
+
+Block& block() { return *running_thread->block; }
+uint3 to_uint3(dim3 size) { return {size.x, size.y, size.z}; }
+
+}  // namespace
+
+uint3 thread_index() { return running_thread->index; }
+uint3 block_index() { return block().index(); }
+uint3 block_size() { return to_uint3(block().grid().kernel.block); }
+uint3 grid_size() { return to_uint3(block().grid().kernel.grid); }
+unsigned lane() { return running_thread->rank % 32; }
+void* dynamic_shared() { return block().dynamic_shared(); }
+
+BarrierVotes barrier(bool vote) { return block().barrier(*running_thread, vote); }
+void yield() { block().yield(*running_thread); }
+
+std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsigned source) {
+  running_thread->operand = value;
+  running_thread->source_lane = source;
+  return block().collective(*running_thread, kind, mask);
+}
+
+void before_atomic(const void* address, std::size_t bytes) {
+  block().access(*running_thread, Access::atomic, address, bytes);
+}
+
+}  // namespace pixelproof::sim

@@ -1,0 +1,152 @@
+"""Merges runs, and works out what a report says about them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+from typing import TypeVar
+
+from results import Run, Timing, Verdict
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+NOT_RUN = "not run"
+# When shards disagree, the earliest of these stands. A flaw that one shard caught is caught.
+STATUS_ORDER = ("fail", "differs", "caught", "missed", "pass", NOT_RUN)
+MEMORY_KINDS = {"memory", "uninitialised"}
+NOT_ABOUT_VALUES = MEMORY_KINDS | {"unrepeatable", "failure"}
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def time_of(row: Timing) -> float:
+    return row.microseconds or float("inf")
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The rows of one workload in one run."""
+
+    rows: list[Timing]
+
+    @property
+    def first(self) -> Timing:
+        return self.rows[0]
+
+    @property
+    def name(self) -> str:
+        return self.first.workload + ("" if self.first.cold else " (warm L2)")
+
+    @property
+    def contestants(self) -> list[Timing]:
+        return sorted((row for row in self.rows if row.role != "copy"), key=time_of)
+
+    @property
+    def copy(self) -> float | None:
+        return next((row.microseconds for row in self.rows if row.role == "copy"), None)
+
+    @property
+    def winner(self) -> Timing | None:
+        """The fastest exact variant. `auto` wins only when it ran alone, since it is one of the others."""
+        sound = [row for row in self.contestants if row.role == "own" and row.claims_exact and not row.wrong]
+        return min(sound, key=lambda row: (row.variant == "auto", time_of(row)), default=None)
+
+    @property
+    def best_peer(self) -> Timing | None:
+        return next((row for row in self.contestants if row.role == "peer" and row.microseconds), None)
+
+    @property
+    def lead(self) -> float | None:
+        return time_of(self.best_peer) / time_of(self.winner) if self.best_peer and self.winner else None
+
+    def share(self, row: Timing | None) -> float | None:
+        return self.copy / row.microseconds if self.copy and row and row.microseconds else None
+
+
+def contests_of(runs: list[Run]) -> list[Contest]:
+    """A later file's measurement of a workload on a device replaces an earlier one's, variant by variant."""
+    rows = {(row.device, row.workload, row.cold, row.role, row.variant): row for run in runs for row in run.timings}
+    return [Contest(group) for group in grouped(rows.values(), lambda row: (row.device, row.workload, row.cold)).values()]
+
+
+def merged_verdicts(runs: list[Run]) -> list[Verdict]:
+    merged = []
+    verdicts = (verdict for run in runs for verdict in run.verdicts)
+    for parts in grouped(verdicts, lambda each: (each.device, each.op, each.variant, each.library)).values():
+        findings = grouped((finding for part in parts for finding in part.findings), lambda finding: finding.kind)
+        decisive = next((part for status in STATUS_ORDER for part in parts if part.status == status), parts[0])
+        # Shards with one seed ran the same cases.
+        cases = sum(max(part.cases for part in same) for same in grouped(parts, lambda part: part.seed).values())
+        merged.append(replace(decisive, cases=cases, findings=tuple(same[0] for same in findings.values())))
+    return merged
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One line of the matrix."""
+
+    op: str
+    variant: str
+    role: str
+    library: str
+    cases: int
+    status: str
+    exact: str
+    repeatable: str
+    memory_safe: str
+    share: float | None
+
+
+def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> Standing:
+    shares = [share for contest, row in timed if (share := contest.share(row))]
+    speed = geometric_mean(shares) if shares else None
+    wrong_when_timed = any(row.check == "wrong" for _, row in timed)
+    known = verdict or timed[0][1]
+    if verdict is None or verdict.status == NOT_RUN:
+        status = f"{NOT_RUN}: {verdict.not_run}" if verdict else "not verified"
+        exact = "no" if wrong_when_timed else NOT_RUN
+        return Standing(known.op, known.variant, known.role, known.library, 0, status, exact, NOT_RUN, NOT_RUN, speed)
+    kinds = {finding.kind for finding in verdict.findings}
+    passed = "unknown" if kinds & {"failure", "memory"} else "yes"  # A run that dies shows nothing else.
+    exact = passed if verdict.accuracy == "exact" else "bounded"
+    repeatable = passed if verdict.repeatability == "bitwise" else "not claimed"
+    return Standing(
+        known.op, known.variant, known.role, known.library, verdict.cases, verdict.status,
+        exact="no" if kinds - NOT_ABOUT_VALUES or wrong_when_timed else exact,
+        repeatable="no" if "unrepeatable" in kinds else repeatable,
+        memory_safe="no" if kinds & MEMORY_KINDS else passed,
+        share=speed,
+    )
+
+
+@dataclass(frozen=True)
+class DeviceSummary:
+    name: str
+    contests: list[Contest]
+    verdicts: list[Verdict]
+
+    @property
+    def by_operator(self) -> dict[str, list[Contest]]:
+        return grouped(self.contests, lambda contest: contest.first.op)
+
+    @property
+    def standings(self) -> list[Standing]:
+        pairs = ((contest, row) for contest in self.contests for row in contest.contestants)
+        timed = grouped(pairs, lambda pair: (pair[1].op, pair[1].variant))
+        verified = {(verdict.op, verdict.variant) for verdict in self.verdicts}
+        lines = [standing(verdict, timed.get((verdict.op, verdict.variant), [])) for verdict in self.verdicts]
+        lines += [standing(None, rows) for key, rows in timed.items() if key not in verified and key[1] != "auto"]
+        return sorted(lines, key=lambda line: (line.op, line.role, line.variant))
+
+
+def summarise(runs: list[Run]) -> list[DeviceSummary]:
+    """Devices with timings come first."""
+    contests = grouped(contests_of(runs), lambda contest: contest.first.device)
+    verdicts = grouped(merged_verdicts(runs), lambda verdict: verdict.device)
+    return [DeviceSummary(name, contests.get(name, []), verdicts.get(name, [])) for name in {**contests, **verdicts}]

@@ -1,0 +1,65 @@
+// The one rounding at the end of every operator.
+#pragma once
+
+#include <limits>
+
+#include "variants/common/kernel.cuh"
+
+namespace pixelproof {
+
+constexpr unsigned canonical_nan = 0x7fc00000;
+
+template <class T, class Wide>
+__host__ __device__ T clamp_to(Wide value) {
+  return static_cast<T>(lesser<Wide>(greater<Wide>(value, std::numeric_limits<T>::min()), std::numeric_limits<T>::max()));
+}
+
+/// numerator / denominator, rounded. The denominator is positive, and twice it fits `Integer`.
+template <class Integer>
+__host__ __device__ Integer divide_rounded(Integer numerator, std::type_identity_t<Integer> denominator,
+                                           Rounding rounding) {
+  const Integer quotient = numerator / denominator;
+  if (rounding == Rounding::toward_zero) return quotient;
+  const Integer remainder = numerator - quotient * denominator;
+  const bool negative = std::is_signed_v<Integer> && numerator < Integer{1} && numerator != 0;
+  const Integer twice = 2 * (negative ? Integer{0} - remainder : remainder);
+  const bool tie_goes_up = rounding == Rounding::nearest_away || quotient % 2 != 0;
+  if (twice < denominator || (twice == denominator && !tie_goes_up)) return quotient;
+  return negative ? quotient - 1 : quotient + 1;
+}
+
+/// A double as a sample. It is the right sample for an exact result when the double is that result, or lies on the
+/// same side as it of every rounding boundary.
+template <class T>
+__device__ T narrow(double value, Rounding rounding) {
+  if constexpr (is_float<T>) {
+    return isnan(value) ? __uint_as_float(canonical_nan) : static_cast<float>(value);
+  } else {
+    if (isnan(value)) return 0;
+    if (rounding == Rounding::nearest_away) value = round(value);
+    return clamp_to<T>(rounding == Rounding::nearest_even ? __double2int_rn(value) : __double2int_rz(value));
+  }
+}
+
+template <class T>
+__device__ bool same_bits(T a, T b) {
+  if constexpr (is_float<T>) return __float_as_uint(a) == __float_as_uint(b);
+  return a == b;
+}
+
+/// Divides by a constant without the cost of a division. After one Newton step the quotient is within an ULP, and
+/// exact whenever a double can hold it, so ties stay ties.
+class DoubleDivider {
+ public:
+  __host__ __device__ explicit DoubleDivider(double divisor) : divisor_(divisor), reciprocal_(1 / divisor) {}
+
+  __device__ double operator()(double dividend) const {
+    const double estimate = dividend * reciprocal_;
+    return fma(fma(-estimate, divisor_, dividend), reciprocal_, estimate);
+  }
+
+ private:
+  double divisor_, reciprocal_;
+};
+
+}  // namespace pixelproof
