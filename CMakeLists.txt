@@ -74,6 +74,7 @@ add_library(suite OBJECT ${sources})
 target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::PNG Threads::Threads
                       benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json rapidcheck)
 target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
+set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Compares gigabytes.
 target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}")
 
 pixelproof_glob(sources cli/*.cpp)

@@ -28,8 +28,18 @@ std::int64_t least_traffic(const Case& test) {
   return bytes;
 }
 
+/// A case on the device, with the means to judge its output.
+struct Arena {
+  explicit Arena(Case made) : test(std::move(made)), stage(test, stopwatch().stream(), poison), check(test, stage, stopwatch()) {}
+
+  Case test;
+  Stage stage;
+  OutputCheck check;
+};
+
 struct Contestant {
   VariantInfo info;
+  Arena* arena;
   Buffer scratch{};
   CallInfo call{};
   OutputCheck::Result check{};
@@ -40,14 +50,13 @@ struct Contestant {
 class Contest {
  public:
   Contest(const Workload& workload, const BenchSettings& settings)
-      : workload_(workload), settings_(settings), test_(workload.make()), bytes_(least_traffic(test_)),
-        stage_(test_, stopwatch().stream(), poison), check_(test_, stage_, stopwatch()) {}
+      : workload_(workload), settings_(settings), arena_(workload.make()), bytes_(least_traffic(arena_.test)) {}
 
   Json run() {
-    enter(auto_info());
-    for (const RegisteredVariant* variant : variants(test_.op, Backend::gpu)) {
+    enter(auto_info(), arena_);
+    for (const RegisteredVariant* variant : variants(workload_.op, Backend::gpu)) {
       const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed : matches(settings_.variants, variant->info.name);
-      if (wanted) enter(variant->info);
+      if (wanted && !enter(variant->info, arena_) && variant->info.role == Role::peer) enter_with_other_flags(variant->info);
     }
     const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
     const Buffer to(from.size(), stopwatch().stream());
@@ -70,25 +79,37 @@ class Contest {
 
  private:
   /// Runs and checks a variant, unless it does not take the workload.
-  void enter(const VariantInfo& info) {
-    Contestant contestant{info};
+  bool enter(const VariantInfo& info, Arena& arena) {
+    Contestant contestant{info, &arena};
     try {
-      stage_.poison_outputs();
-      contestant.call = stage_.run({.variant = info.name});
-      contestant.check = check_.judge(info.accuracy);
+      arena.stage.poison_outputs();
+      contestant.call = arena.stage.run({.variant = info.name});
+      contestant.check = arena.check.judge(info.accuracy);
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::not_accepted) return;
+      if (error.kind() == ErrorKind::not_accepted) return false;
       synchronize(stopwatch().stream());  // Throws if nothing more can run.
       failures_.push_back({{"name", workload_.name + "/" + contestant.row_name()}, {"variant", info.name}, {"role", name_of(info.role)},
                            {"error_occurred", true}, {"error_message", error.what()}});
-      return;
+      return true;
     }
     contestant.scratch = Buffer(contestant.call.scratch_bytes, stopwatch().stream());
     contestants_.push_back(std::move(contestant));
+    return true;
   }
 
-  Stopwatch::Work work_of(const Contestant& contestant) {
-    return [&] { stage_.run({.variant = contestant.info.name, .scratch = {contestant.scratch.data(), contestant.scratch.size()}}); };
+  void enter_with_other_flags(VariantInfo info) {
+    if (workload_.for_peers.empty()) return;
+    if (!peers_arena_) {
+      Case changed = arena_.test;
+      for (const auto& [name, value] : workload_.for_peers) changed.flags[name] = value;
+      peers_arena_.emplace(std::move(changed));
+    }
+    info.note += (info.note.empty() ? "with " : "; with ") + flags_text(workload_.for_peers);
+    enter(info, *peers_arena_);
+  }
+
+  static Stopwatch::Work work_of(const Contestant& contestant) {
+    return [&] { contestant.arena->stage.run({.variant = contestant.info.name, .scratch = {contestant.scratch.data(), contestant.scratch.size()}}); };
   }
 
   /// A peer is never captured: what it would do inside a capture is not documented.
@@ -97,11 +118,11 @@ class Contest {
     return {workload_.name + "/" + name, replay ? replay : work};
   }
 
-  Json describe_after_timing(const Contestant& contestant, const Json& timed) {
+  static Json describe_after_timing(const Contestant& contestant, const Json& timed) {
     const VariantInfo& info = contestant.info;
-    stage_.poison_outputs();
+    contestant.arena->stage.poison_outputs();
     work_of(contestant)();
-    const OutputCheck::Result again = check_.judge(info.accuracy);
+    const OutputCheck::Result again = contestant.arena->check.judge(info.accuracy);
     const OutputCheck::Result& worse = contestant.check.keeps_claim ? again : contestant.check;
     const bool repeated = again.hash == contestant.check.hash;
     Json row{{"variant", info.name}, {"role", name_of(info.role)}, {"accuracy", name_of(info.accuracy)},
@@ -126,7 +147,7 @@ class Contest {
   }
 
   void finish(Json& row) const {
-    row.update({{"workload", workload_.name}, {"op", test_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
+    row.update({{"workload", workload_.name}, {"op", workload_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
     if (const Sweep& sweep = workload_.sweep; !sweep.curve.empty()) row["sweep"] = {{"curve", sweep.curve}, {"axis", sweep.axis}, {"at", sweep.at}};
     if (!row.contains("real_time")) return;
     const double seconds = 1e-6 * row.at("real_time").get<double>();
@@ -139,10 +160,9 @@ class Contest {
 
   const Workload& workload_;
   const BenchSettings& settings_;
-  Case test_;
+  Arena arena_;
+  std::optional<Arena> peers_arena_;
   std::int64_t bytes_;
-  Stage stage_;
-  OutputCheck check_;
   std::vector<Contestant> contestants_;
   std::vector<Json> failures_;
 };

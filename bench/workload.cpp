@@ -54,7 +54,7 @@ Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const
     }
     return test;
   };
-  return {std::move(name), op, suite, make, std::move(sweep)};
+  return {std::move(name), op, suite, make, std::move(sweep), for_peers};
 }
 
 RandomWorkload RandomWorkload::with(const Flags& changes) const {

@@ -26,6 +26,8 @@ struct Workload {
   Suite suite;
   std::function<Case()> make;
   Sweep sweep{};
+  /// Flags that a peer gets instead, when it does not take the workload as it is.
+  Flags for_peers{};
 };
 
 /// Call it from the initialiser of a variable at namespace scope.
@@ -44,6 +46,7 @@ struct RandomWorkload {
   std::int64_t width = 3840, height = 2160;
   int images = 16;
   Placement placement{};
+  Flags for_peers{};
 
   [[nodiscard]] Workload named(std::string name, Suite suite, Sweep sweep = {}) const;
   /// A copy with these flags set too.

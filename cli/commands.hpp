@@ -43,6 +43,7 @@ struct VerifyArguments {
   std::string seed = "1", budget, junit, save = "pixelproof-findings";
   std::optional<int> cases;
   int timeout = 60;
+  bool exhaustive = false;
 };
 int verify(const Common& common, const VerifyArguments& arguments);
 

@@ -96,6 +96,7 @@ class CommandLine {
     added.add_option("--seed", verify_.seed, "A number (default 1), or random")->type_name("N");
     added.add_option("--cases", verify_.cases, "How many for each variant")->check(CLI::Range(1, 100000000));
     added.add_option("--budget", verify_.budget, "Go on for this long, such as 90s, 10m or 2h")->type_name("TIME");
+    added.add_flag("--exhaustive", verify_.exhaustive, "Instead, try every input where they can be counted (needs a GPU)");
     added.add_option("--timeout", verify_.timeout, "Seconds after which one run counts as a hang (default 60)")->check(CLI::PositiveNumber);
     added.add_option("--save", verify_.save, "Where failing cases go (default pixelproof-findings)")->type_name("FOLDER");
     added.add_option("--junit", verify_.junit, "Also write the verdicts as JUnit XML")->type_name("FILE");

@@ -29,6 +29,14 @@ std::string summary_of(const Json& verdict) {
 
 }  // namespace
 
+Json plain_verdict(const std::string& op, const std::string& role, const std::string& name, std::uint64_t cases, const std::string& failure) {
+  Json entry = describe_variant({.name = name});
+  entry.update({{"op", op}, {"role", role}, {"cases", cases}, {"status", failure.empty() ? "pass" : "fail"}, {"failed", !failure.empty()},
+                {"not_run", ""}, {"output_hash", ""}, {"findings", Json::array()}});
+  if (!failure.empty()) entry["findings"].push_back({{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}});
+  return entry;
+}
+
 Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder) {
   Json verdicts = Json::array();
   for (const Verdict& verdict : result.verdicts) {
@@ -43,6 +51,9 @@ Json record_verdicts(const CampaignResult& result, bool named, const std::filesy
     }
     verdicts.push_back(entry);
   }
+  for (const LawVerdict& law : result.laws) {
+    verdicts.push_back(plain_verdict(result.op, "law", law.name, law.instances, law.broken_by.empty() ? "" : "it is broken by " + law.broken_by));
+  }
   return verdicts;
 }
 
@@ -50,12 +61,12 @@ void print_verdicts(const CampaignResult& result, const Json& verdicts, bool nam
   if (verdicts.empty()) return;
   Names classes;
   for (const auto& [name, count] : result.classes) classes.push_back(fmt::format("{} {}", name, count));
-  fmt::print("\n{}: {} cases ({})\n", result.op, result.cases, fmt::join(classes, ", "));
+  fmt::print("\n{}\n", classes.empty() ? result.op : fmt::format("{}: {} cases ({})", result.op, result.cases, fmt::join(classes, ", ")));
   std::vector<Names> table{{"variant", "claims", "cases", "verdict"}};
   for (const Json& verdict : verdicts) {
     const std::string claims = fmt::format("{}, {}", verdict.value("accuracy", ""), verdict.value("repeatability", ""));
     table.push_back({verdict.at("variant"), verdict.at("role") == "own" ? claims : verdict.value("role", ""),
-                     fmt::format("{:5}", verdict.value("cases", 0)), summary_of(verdict)});
+                     fmt::format("{:5}", verdict.at("cases").get<std::uint64_t>()), summary_of(verdict)});
   }
   print_table(table);
   for (const Json& verdict : verdicts) {

@@ -10,6 +10,9 @@ namespace pixelproof::cli {
 /// variants, so that any finding fails.
 Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder);
 
+/// The verdict on a law or a sweep. `failure` is empty when it holds.
+Json plain_verdict(const std::string& op, const std::string& role, const std::string& name, std::uint64_t cases, const std::string& failure);
+
 void print_verdicts(const CampaignResult& result, const Json& verdicts, bool named);
 
 std::string junit_xml(const Json& verdicts);

@@ -9,6 +9,7 @@
 #include "cli/verdicts.hpp"
 #include "io/files.hpp"
 #include "proptests/selection.hpp"
+#include "proptests/sweeps.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -63,6 +64,20 @@ std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& op
   return results;
 }
 
+Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
+  if (backend != Backend::gpu) throw Error(ErrorKind::unavailable, "--exhaustive needs a GPU: the simulator would take weeks");
+  Json verdicts = Json::array();
+  for (const Operator* op : ops) {
+    for (const auto& [name, tally] : sweep(op->about.name, backend, 1)) {
+      const std::string failure = fmt::format("{} inputs differ from the plain form, the first at index {:#x}", tally.wrong, tally.first_wrong);
+      verdicts.push_back(plain_verdict(op->about.name, "sweep", name, tally.checked, tally.wrong == 0 ? "" : failure));
+    }
+  }
+  if (verdicts.empty()) refuse("--exhaustive: these operators have no inputs that can be counted");
+  print_verdicts({"sweeps"}, verdicts, false);
+  return verdicts;
+}
+
 }  // namespace
 
 int verify(const Common& common, const VerifyArguments& arguments) {
@@ -82,7 +97,8 @@ int verify(const Common& common, const VerifyArguments& arguments) {
   const bool named = !common.variants.empty();
   Json all = Json::array();
   Json classes = Json::object();
-  for (const CampaignResult& result : run_campaigns(ops, settings)) {
+  if (arguments.exhaustive) all = run_sweeps(ops, settings.backend);
+  for (const CampaignResult& result : arguments.exhaustive ? std::vector<CampaignResult>() : run_campaigns(ops, settings)) {
     const Json verdicts = record_verdicts(result, named, arguments.save);
     print_verdicts(result, verdicts, named);
     all.insert(all.end(), verdicts.begin(), verdicts.end());

@@ -8,8 +8,7 @@ namespace pixelproof {
 CallInfo blur(const Images& in, const Images& out, const BlurParameters& parameters, const Options& options) {
   BlurProblem problem{.in = batch_of(in, "the input", options), .out = batch_of(out, "the output", options)};
   require_same_type(problem.in, problem.out, "the output");
-  require_same_channels(problem.in, problem.out, "the output");
-  require_same_sizes(problem.in, problem.out, "the output");
+  require_same_shape(problem.in, problem.out, "the output");
   require_apart(in, out);
   problem.border = border_rule(parameters.border, problem.in);
   problem.rounding = known(parameters.rounding, "rounding");

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include <pixelproof/composite.hpp>
 #include <pixelproof/image.hpp>
 #include <pixelproof/parameters.hpp>
 #include <pixelproof/variant.hpp>
@@ -21,6 +22,8 @@ constexpr auto names_of(Layout /*tag*/) { return words("interleaved", "planar");
 constexpr auto names_of(Backend /*tag*/) { return words("gpu", "sim"); }
 constexpr auto names_of(Rounding /*tag*/) { return words("nearest-even", "nearest-away", "toward-zero"); }
 constexpr auto names_of(BorderMode /*tag*/) { return words("constant", "replicate", "reflect", "wrap", "reflect101"); }
+constexpr auto names_of(CompositeMode /*tag*/) { return words("over", "in", "out", "atop", "xor", "plus"); }
+constexpr auto names_of(Alpha /*tag*/) { return words("straight", "premultiplied"); }
 constexpr auto names_of(Accuracy /*tag*/) { return words("exact", "bounded"); }
 constexpr auto names_of(Repeatability /*tag*/) { return words("bitwise", "none"); }
 constexpr auto names_of(Role /*tag*/) { return words("own", "flawed", "peer"); }

@@ -87,6 +87,19 @@ void require_same_sizes(const Batch& in, const Batch& other, std::string_view ro
   }
 }
 
+void require_same_shape(const Batch& in, const Batch& other, std::string_view role) {
+  require_same_channels(in, other, role);
+  require_same_sizes(in, other, role);
+}
+
+void require_finite(float value, std::string_view what) {
+  if (!std::isfinite(value)) refuse("{} is {}, but must be a finite f32", what, value);
+}
+
+void require_divisor(int divisor) {
+  if (divisor < 1) refuse("the divisor is {}, but must be at least 1", divisor);
+}
+
 void require_apart(const Images& in, const Images& out) {
   if (meet(in.set().ranges, out.set().ranges)) refuse("the output overlaps an input");
 }

@@ -24,6 +24,9 @@ void require_same_channels(const Batch& in, const Batch& other, std::string_view
 void require_same_count(const Batch& in, const Batch& other, std::string_view role);
 void require_same_sizes(const Batch& in, const Batch& other, std::string_view role);
 
+/// The same channels, layout and sizes.
+void require_same_shape(const Batch& in, const Batch& other, std::string_view role);
+
 void require_apart(const Images& in, const Images& out);
 /// For operators that read each pixel before they write it.
 void require_apart_or_same(const Images& in, const Images& out);
@@ -35,6 +38,9 @@ Enum known(Enum value, std::string_view what) {
   }
   return value;
 }
+
+void require_finite(float value, std::string_view what);
+void require_divisor(int divisor);
 
 BorderRule border_rule(const Border& border, const Batch& in);
 

@@ -29,7 +29,7 @@ std::vector<Contender> contenders_for(const Operator& op, const CampaignSettings
   for (const Backend backend : {settings.backend, Backend::gpu}) {
     for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
       const auto listed = [&](const Contender& other) { return other.verdict.variant.name == variant->info.name; };
-      if (!matches(settings.variants, variant->info.name) || std::ranges::any_of(contenders, listed)) continue;
+      if (variant->info.timed_only || !matches(settings.variants, variant->info.name) || std::ranges::any_of(contenders, listed)) continue;
       const bool here = backend == settings.backend;
       contenders.push_back({{variant->info, here ? "" : "it needs a GPU"}, here ? settings.cases : 0});
     }
@@ -52,6 +52,25 @@ void put_to(Contender& contender, Worker& worker, Question& question, Trial tria
   if (examination.findings.empty()) contender.last_case = question.test;
   // Restarts are slow, and what killed the worker has been recorded.
   if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running())) contender.wanted = verdict.cases;
+}
+
+/// Holds the reference and `auto` to a law.
+LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& settings) {
+  constexpr int most_cases = 1000;
+  const Law::Solve by_reference = [](const Case& test) { return reference_answers(test).front().image; };
+  const Law::Solve by_auto = [&](const Case& test) {
+    Outcome outcome = worker.execute(test, {"auto", settings.backend});
+    if (outcome.status != Status::done) throw Error(ErrorKind::device_failure, "auto failed on the law '" + law.name + "': " + outcome.message);
+    return outcome.answers.front().image;
+  };
+  LawVerdict verdict{law.name};
+  for (; verdict.broken_by.empty() && verdict.instances * law.cases_per_instance < std::min(settings.cases, most_cases); ++verdict.instances) {
+    Law::Instance holds;
+    with_draw(settings.seed, law.name, verdict.instances, [&](Draw& draw) { holds = law.draw(draw); });
+    const char* breaker = !holds(by_reference) ? "the reference" : (!holds(by_auto) ? "auto" : nullptr);
+    if (breaker != nullptr) verdict.broken_by = breaker + (", on instance " + std::to_string(verdict.instances));
+  }
+  return verdict;
 }
 
 }  // namespace
@@ -97,6 +116,9 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
   for (Contender& contender : contenders) {
     if (contender.verdict.cases == 0 && contender.verdict.not_run.empty()) contender.verdict.not_run = "it took none of the cases";
     result.verdicts.push_back(std::move(contender.verdict));
+  }
+  if (settings.variants.empty()) {
+    for (const Law& law : op.laws()) result.laws.push_back(try_law(law, worker, settings));
   }
   progress(1);
   return result;

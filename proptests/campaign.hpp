@@ -29,9 +29,16 @@ struct Verdict {
   [[nodiscard]] bool caught() const;
 };
 
+struct LawVerdict {
+  std::string name;
+  int instances = 0;
+  std::string broken_by{};  ///< Who broke it, and on which instance.
+};
+
 struct CampaignResult {
   std::string op;
   std::vector<Verdict> verdicts{};
+  std::vector<LawVerdict> laws{};
   int cases = 0;
   std::map<std::string, int> classes{};  ///< How many cases aimed at each.
 };

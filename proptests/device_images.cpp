@@ -8,6 +8,7 @@
 namespace pixelproof {
 namespace {
 constexpr std::int64_t guard_bytes = 256;  // Keeps the allocation's alignment.
+constexpr std::int64_t most_pixels = std::int64_t{1} << 40;
 constexpr int most_spacing = 1 << 16;
 }  // namespace
 
@@ -31,6 +32,7 @@ DeviceImages::DeviceImages(std::vector<Shape> shapes, Layout layout, const Arran
 
 DeviceImages::Extent DeviceImages::extent_of(const Shape& shape, const Arrangement& arrangement) const {
   if (shape.pixels() == 0) refuse("an image is {} x {}, but each side must be at least 1", shape.width, shape.height);
+  if (shape.pixels() > most_pixels) refuse("an image of {} x {} is beyond any device's memory", shape.width, shape.height);
   const std::int64_t sample_bytes = size_of(shape.type);
   const auto padded = [&](std::int64_t bytes) {
     bytes += arrangement.padding * sample_bytes;

@@ -1,6 +1,7 @@
 #include "proptests/generators.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -27,6 +28,25 @@ Arrangement draw_arrangement(Draw& draw, bool ragged) {
 }
 
 }  // namespace
+
+int draw_divisor(Draw& draw) { return draw.pick({2, 3, 4, 16, 255, 256, draw.between(1, 70000), draw.between(1, INT32_MAX), INT32_MAX}); }
+
+float draw_coefficient(Draw& draw) {
+  const float sign = draw.one_in(3) ? -1 : 1;
+  const auto mantissa = static_cast<float>(draw.between(1 << 23, (1 << 24) - 1));
+  switch (draw.between(0, 7)) {
+    case 0: return sign * std::ldexp(mantissa, draw.between(-175, 104));
+    case 1:
+    case 2: return sign * std::ldexp(mantissa, draw.between(-32, -16));
+    case 3: return sign * draw.pick({0.0F, 255.0F, 1 / 255.0F, 65535.0F});
+    default: return sign * static_cast<float>(draw.between(1, 12)) / 4;
+  }
+}
+
+Image draw_small_image(Draw& draw, Type type, int channels) {
+  const Size size = draw_size(draw, 60);
+  return draw_image(draw, {type, size.width, size.height, channels});
+}
 
 Type draw_type(Draw& draw) { return draw.pick({Type::u8, Type::u8, Type::u8, Type::u16, Type::s16, Type::s32, Type::f32, Type::f32}); }
 

@@ -9,6 +9,10 @@ struct Size {
   int width, height;
 };
 
+int draw_divisor(Draw& draw);
+/// A finite `f32`: often small and dyadic, so that results tie.
+float draw_coefficient(Draw& draw);
+
 Type draw_type(Draw& draw);
 int draw_channels(Draw& draw);
 
@@ -30,6 +34,9 @@ void draw_anchor(Draw& draw, Flags& flags, Size window);
 
 /// A window's size, of up to `largest_side`.
 Size draw_window(Draw& draw, int largest_side);
+
+/// A small image, for a law.
+Image draw_small_image(Draw& draw, Type type, int channels);
 
 /// Whether the case gives each image parameters of its own.
 bool draw_per_image(Draw& draw, Case& test);

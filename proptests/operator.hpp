@@ -53,6 +53,18 @@ struct Mismatch {
 
 using Call = std::function<CallInfo(const Options&)>;
 
+/// Something that must hold of an operator's outputs, whoever computes them.
+struct Law {
+  /// The output of a case's first item.
+  using Solve = std::function<Image(const Case&)>;
+  /// The law for one drawn input.
+  using Instance = std::function<bool(const Solve&)>;
+
+  std::string name;
+  Instance (*draw)(Draw&);
+  int cases_per_instance = 5;  ///< A costly law is tried less often.
+};
+
 class Operator {
  public:
   explicit Operator(Description description) : about(std::move(description)) {}
@@ -72,6 +84,8 @@ class Operator {
   }
 
   [[nodiscard]] virtual Case generate(Draw& draw) const = 0;
+
+  [[nodiscard]] virtual std::vector<Law> laws() const { return {}; }
 
   const Description about;
 };

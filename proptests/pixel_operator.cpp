@@ -16,7 +16,7 @@ using reference::Rational;
 
 /// The reference is slow by design, so beyond this many samples only some suspects get their interval.
 constexpr std::int64_t affordable_samples = 1 << 18;
-constexpr std::size_t affordable_suspects = 64;
+constexpr std::int64_t affordable_suspects = 16;
 
 struct Place {
   Place(const Shape& shape, std::int64_t sample)
@@ -31,33 +31,76 @@ std::string exact_text(const Exact& pixel) {
   return value.get_den() == 1 ? value.get_str() : fmt::format("{} = {:.10g}", value.get_str(), value.get_d());
 }
 
-/// Calls `visit` with each sample whose bits differ.
-template <class Visit>
-void for_each_difference(const Image& right, const Image& got, Visit visit) {
-  with_any_type(right.type, [&]<class T>(T) {
-    for (std::size_t at = 0; at < right.bytes.size(); at += sizeof(T)) {
-      if (std::memcmp(&right.bytes[at], &got.bytes[at], sizeof(T)) != 0) visit(static_cast<std::int64_t>(at / sizeof(T)));
-    }
-  });
+/// A float's place among all floats.
+double rank_of(float value) { return std::copysign(std::bit_cast<std::int32_t>(std::fabs(value)), value); }
+
+template <class T>
+double error_between(T right, T got) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<double>(got) - right;
+  } else if (std::isnan(right) || std::isnan(got)) {
+    return std::isnan(right) && std::isnan(got) ? 0 : NAN;
+  } else {
+    return rank_of(got) - rank_of(right);
+  }
+}
+
+/// Counts the samples whose bits differ, and returns some: all of a small image's, and a spread of a large one's.
+template <class T>
+std::vector<std::int64_t> tally_differences(const Image& right, const Image& got, Mismatch& mismatch) {
+  using Bits = std::conditional_t<std::is_integral_v<T>, T, std::uint32_t>;
+  const std::int64_t samples = right.samples();
+  const std::int64_t gap = samples <= affordable_samples ? 1 : samples / affordable_suspects;
+  const std::uint8_t* right_bytes = right.bytes.data();
+  const std::uint8_t* got_bytes = got.bytes.data();
+  std::vector<std::int64_t> suspects;
+  std::int64_t wrong = 0;
+  std::int64_t next_suspect = 0;
+  std::int64_t worst_sample = 0;
+  double worst = 0;
+  double total = 0;
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    T one;
+    T other;
+    std::memcpy(&one, right_bytes + sample * sizeof(T), sizeof(T));
+    std::memcpy(&other, got_bytes + sample * sizeof(T), sizeof(T));
+    const bool differs = std::bit_cast<Bits>(one) != std::bit_cast<Bits>(other);
+    const double error = error_between(one, other);
+    wrong += differs ? 1 : 0;
+    if (sample >= next_suspect && differs) next_suspect = suspects.emplace_back(sample) + gap;
+    if (std::isnan(error)) continue;
+    total += error;
+    if (std::fabs(error) > worst) std::tie(worst, worst_sample) = std::pair(std::fabs(error), sample);
+  }
+  if (worst > 0) suspects.push_back(worst_sample);
+  mismatch.wrong = wrong;
+  mismatch.worst = worst;
+  mismatch.bias = total / static_cast<double>(samples);
+  return suspects;
 }
 
 }  // namespace
 
 double sample_error(Type type, double right, double got) {
-  if (type != Type::f32) return got - right;
-  if (std::isnan(right) || std::isnan(got)) return std::isnan(right) && std::isnan(got) ? 0 : NAN;
-  const auto rank = [](double value) { return std::copysign(std::bit_cast<std::int32_t>(std::fabs(static_cast<float>(value))), value); };
-  return rank(got) - rank(right);
+  return type == Type::f32 ? error_between(static_cast<float>(right), static_cast<float>(got)) : got - right;
 }
 
-Rational rounding_growth(std::int64_t steps) { return Rational(steps) / ((1 << 24) - steps); }
-
-Exact bound_from(const reference::Rationals& magnitudes, const Rational& relative, std::int64_t underflows) {
+Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offset, std::int64_t steps) {
+  const Rational growth = Rational(steps) / ((1 << 24) - steps);  // n u / (1 - n u)
+  const Rational underflow = Rational(steps) >> 149;
+  const Rational shift = std::fabs(offset);
   Exact bound(magnitudes.rows(), magnitudes.cols());
-  bound.finite = magnitudes * relative + Rational(Rational(underflows) >> 149);
+  bound.finite = (magnitudes / Rational(divisor) + shift) * growth + underflow;
   // Rounding adds less than 1% to a partial sum of 2^16 terms.
-  bound.non_finite = (magnitudes > Rational(0.99 * 0x1p128)).select(Eigen::ArrayXXd::Constant(magnitudes.rows(), magnitudes.cols(), HUGE_VAL), 0.0);
+  const Rational safe = 0.99 * 0x1p128 - shift;
+  bound.non_finite = magnitudes.unaryExpr([&](const Rational& total) { return total > safe ? HUGE_VAL : 0.0; });
   return bound;
+}
+
+Shape retyped_shape(const Job& job) {
+  Shape shape = job.inputs[0];
+  shape.type = enum_flag(job.flags, "to", shape.type);
+  return shape;
 }
 
 std::vector<Exact> PixelOperator::error_bound(const Job& job, const Region& region) const {
@@ -106,21 +149,8 @@ std::optional<std::int64_t> PixelOperator::first_out_of_bounds(const Job& job, c
 
 std::optional<Mismatch> PixelOperator::compare(const Job& job, const Region& region, const Image& right, const Image& got, Accuracy claim) const {
   Mismatch mismatch{.total = right.samples(), .unit = right.type == Type::f32 ? "ULP" : "LSB"};
-  std::vector<std::int64_t> suspects;
-  std::int64_t worst_sample = 0;
-  for_each_difference(right, got, [&](std::int64_t sample) {
-    // Each doubling of the count adds a few, so the suspects of a large image are spread over all of it.
-    const bool kept = right.samples() <= affordable_samples || mismatch.wrong % (std::bit_floor<std::uint64_t>(mismatch.wrong) / 2 + 1) == 0;
-    if (kept && (right.samples() <= affordable_samples || suspects.size() < affordable_suspects)) suspects.push_back(sample);
-    ++mismatch.wrong;
-    const double error = sample_error(right.type, right.get(sample), got.get(sample));
-    if (std::isnan(error)) return;
-    if (std::fabs(error) > mismatch.worst) worst_sample = sample;
-    mismatch.worst = std::max(mismatch.worst, std::fabs(error));
-    mismatch.bias += error / static_cast<double>(mismatch.total);
-  });
+  const std::vector<std::int64_t> suspects = with_any_type(right.type, [&]<class T>(T) { return tally_differences<T>(right, got, mismatch); });
   if (suspects.empty()) return std::nullopt;
-  if (mismatch.worst > 0) suspects.push_back(worst_sample);
   const std::optional<std::int64_t> culprit = claim == Accuracy::exact ? suspects.front() : first_out_of_bounds(job, got, suspects);
   if (!culprit) return std::nullopt;
 
@@ -163,6 +193,8 @@ std::optional<Mismatch> PixelOperator::spot_check(const Job& job, const Answer& 
 FlagSpec rounding_spec() { return {"rounding", "MODE", "nearest-even (default), nearest-away or toward-zero"}; }
 FlagSpec border_spec() { return {"border", "MODE", "constant (default), replicate, reflect, wrap or reflect101"}; }
 FlagSpec value_spec() { return {"value", "V[,V...]", "The constant border: one number, or one for each channel (default 0)"}; }
+FlagSpec divisor_spec() { return {"divisor", "N", "From 1 (default) to 2147483647"}; }
+FlagSpec to_spec() { return {"to", "TYPE", "u8, u16, s16, s32 or f32 (default: the input's)"}; }
 FlagSpec anchor_spec() { return {"anchor", "X,Y", "The output's place in the window (default -1,-1: the centre)"}; }
 
 }  // namespace pixelproof

@@ -32,17 +32,19 @@ class PixelOperator : public Operator {
 /// got - right, in LSB for integers and in ULP for `f32`. Where just one is NaN, it is NaN.
 double sample_error(Type type, double right, double got);
 
-/// The bound on `steps` roundings to `f32` in a row, relative to the sum of magnitudes: n u / (1 - n u).
-reference::Rational rounding_growth(std::int64_t steps);
+/// The error bound of sum / divisor + offset in `f32`, when no term meets more than `steps` roundings and the terms'
+/// magnitudes add up to `magnitudes`. Where a partial sum could overflow, there is none.
+reference::Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offset, std::int64_t steps);
 
-/// The error bound of `f32` sums whose terms have these total magnitudes: `relative` of them, and the smallest
-/// subnormal for each of `underflows` steps. Where a partial sum could overflow, there is none.
-reference::Exact bound_from(const reference::Rationals& magnitudes, const reference::Rational& relative, std::int64_t underflows);
+/// The input's shape, in the type that `--to` names.
+Shape retyped_shape(const Job& job);
 
 // Flags that several operators have.
 FlagSpec rounding_spec();
 FlagSpec border_spec();
 FlagSpec value_spec();
 FlagSpec anchor_spec();
+FlagSpec divisor_spec();
+FlagSpec to_spec();
 
 }  // namespace pixelproof

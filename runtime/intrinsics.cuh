@@ -18,6 +18,25 @@ __device__ inline unsigned dot_halves(unsigned halves, unsigned weights, unsigne
 #endif
 }
 
+/// sum + the four unsigned bytes of `bytes` times the four signed bytes of `weights`.
+__device__ inline int dot_bytes(unsigned bytes, unsigned weights, int sum) {
+#ifdef __CUDACC__
+  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
+#else
+  for (int i = 0; i < 4; ++i) sum += static_cast<std::uint8_t>(bytes >> 8 * i) * static_cast<std::int8_t>(weights >> 8 * i);
+#endif
+  return sum;
+}
+
+/// `value`, clamped to 0 .. `most`: one instruction from sm_90 on.
+__device__ inline int clamp_from_zero(int value, int most) {
+#ifdef __CUDACC__
+  return __vimin_s32_relu(value, most);
+#else
+  return max(min(value, most), 0);
+#endif
+}
+
 /// Starts to bring an address into the L2 cache, without holding a register for it.
 __device__ inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDACC__

@@ -1,9 +1,13 @@
 #include "reference/blur.hpp"
 
 
+#include <cmath>
+
 #include <pixelproof/blur.hpp>
 
+#include "io/weights.hpp"
 #include "ops/refuse.hpp"
+#include "proptests/window_laws.hpp"
 #include "proptests/generators.hpp"
 #include "proptests/pixel_operator.hpp"
 #include "proptests/stage.hpp"
@@ -13,7 +17,6 @@ namespace pixelproof {
 namespace {
 
 using reference::Exact;
-using reference::Rational;
 
 Window window_of(const Job& job) {
   if (!job.flags.contains("size")) refuse("blur needs --size K, or --size WxH");
@@ -29,6 +32,45 @@ std::vector<std::string> smaller_sizes(const std::string& size) {
     if (across > 0 && down > 0 && across * down < width * height) smaller.push_back(fmt::format("{}x{}", across, down));
   }
   return smaller;
+}
+
+struct SmallBlur {
+  explicit SmallBlur(Draw& draw) : window{draw.between(1, 9), draw.between(1, 9)} {
+    const Type type = draw_type(draw);
+    test.items = {{{draw_small_image(draw, type, draw_channels(draw))}}};
+    test.flags["size"] = fmt::format("{}x{}", window.width, window.height);
+    draw_anchor(draw, test.flags, window);
+    draw_border(draw, test.flags, type, test.first_input().channels);
+    draw_rounding(draw, test.flags);
+  }
+
+  Size window;
+  Case test{"blur"};
+};
+
+Law::Instance flat_stays_flat(Draw& draw) {
+  Case test = SmallBlur(draw).test;
+  test.flags["border"] = draw.pick({"replicate", "reflect", "wrap", "reflect101"});
+  Image& image = test.items[0].inputs[0];
+  const double level = std::isnan(image.get(0)) ? 1 : image.get(0) + 0.0;  // A sum has one NaN, and no -0.
+  for (std::int64_t sample = 0; sample < image.samples(); ++sample) image.set(sample, level);
+  return [test](const Law::Solve& solve) { return solve(test) == test.first_input(); };
+}
+
+Law::Instance equals_filter(Draw& draw) {
+  const auto [window, test] = SmallBlur(draw);
+  const int area = window.width * window.height;
+  Case with_ones{"filter", test.flags, test.items};
+  with_ones.flags.erase("size");
+  with_ones.flags.insert({{"weights", weights_text({window.width, window.height, std::vector<float>(area, 1)})}, {"divisor", std::to_string(area)}});
+  return [blurred = test, with_ones](const Law::Solve& solve) { return solve(blurred) == solve(with_ones); };
+}
+
+Law::Instance equals_padding_first(Draw& draw) { return padding_first(SmallBlur(draw).test, 9); }
+
+Law::Instance commutes_with_transposing(Draw& draw) {
+  const auto [window, test] = SmallBlur(draw);
+  return transposing_commutes(test, {{"size", fmt::format("{}x{}", window.height, window.width)}});
 }
 
 class Blur final : public PixelOperator {
@@ -51,12 +93,11 @@ class Blur final : public PixelOperator {
   [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
     const Window window = window_of(job);
     const int area = window.width * window.height;
-    const Rational growth = rounding_growth(area + 2);
     std::vector<Exact> bounds = reference::under_windows(job.inputs[0], border_flags(job.flags, job.inputs[0].type), region, window);
     for (Exact& bound : bounds) {
       bound.finite = bound.finite.abs();
       const reference::Rationals magnitudes = reference::window_sums(bound, window.width, window.height).finite;
-      bound = bound_from(magnitudes, growth / area, 1);
+      bound = bound_from(magnitudes, area, 0, area + 2);
     }
     return bounds;
   }
@@ -84,6 +125,11 @@ class Blur final : public PixelOperator {
       test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
     }
     return test;
+  }
+
+  [[nodiscard]] std::vector<Law> laws() const override {
+    return {{"a flat image stays flat", flat_stays_flat}, {"blur equals filter with ones and a divisor", equals_filter},
+            {"blur through a border equals padding first", equals_padding_first}, {"blur commutes with transposing", commutes_with_transposing}};
   }
 };
 

@@ -10,63 +10,60 @@ namespace pixelproof {
 constexpr int pairs_per_lane = vector_bytes / 2;
 
 /// One row of column sums in shared memory. A lane's pairs lie in different lines, so that no access has a bank
-/// conflict. Zeros come before the first lane, for the windows that start left of the strip.
+/// conflict, and its next lane's pairs are repeated below them, so that any 9 in a row are at fixed offsets.
+/// Zeros come before the first lane, for the windows that start left of the strip.
 class PackedRow {
  public:
-  __device__ void clear() {
+  struct Reader {
+    const unsigned* first;
+    int shift;
+
+    __device__ void read(unsigned (&pairs)[pairs_per_lane]) const {
+      unsigned low = first[0];
 #pragma unroll
-    for (auto& line : lines_) line[lane_rank()] = line[warp_size + lane_rank()] = 0;
+      for (int i = 0; i < pairs_per_lane; ++i) {
+        const unsigned high = first[(i + 1) * line_length];
+        pairs[i] = __funnelshift_r(low, high, shift);
+        low = high;
+      }
+    }
+  };
+
+  /// Reads the 16 sums that start `offset` <= 0 samples from this lane's own.
+  __device__ Reader reader(int offset) { return {pair(offset >> 1) + lane_rank(), 16 * (offset & 1)}; }
+
+  __device__ void clear() {
+    for (int i = lane_rank(); i < 2 * pairs_per_lane * line_length / 4; i += warp_size) reinterpret_cast<uint4*>(words_)[i] = {};
   }
 
   __device__ void write(const unsigned (&pairs)[pairs_per_lane]) {
+    unsigned* own = pair(0) + lane_rank();
 #pragma unroll
-    for (int i = 0; i < pairs_per_lane; ++i) lines_[i][first_lane + lane_rank()] = pairs[i];
+    for (int i = 0; i < pairs_per_lane; ++i) own[i * line_length] = own[i * line_length + to_repeat] = pairs[i];
   }
 
-  /// The 16 sums that start `offset` <= 0 samples from this lane's own.
-  __device__ void read(int offset, unsigned (&pairs)[pairs_per_lane]) {
-    unsigned low = pair(offset >> 1)[lane_rank()];
-#pragma unroll
-    for (int i = 0; i < pairs_per_lane; ++i) {
-      const unsigned high = pair((offset >> 1) + i + 1)[lane_rank()];
-      pairs[i] = __funnelshift_r(low, high, 16 * (offset & 1));
-      low = high;
-    }
-  }
-
-  __device__ std::uint16_t& sum(int sample) { return reinterpret_cast<std::uint16_t*>(pair(sample >> 1))[sample & 1]; }
+  __device__ std::uint16_t* place_of(int sample) { return reinterpret_cast<std::uint16_t*>(pair(sample >> 1)) + (sample & 1); }
+  __device__ static void add_at(std::uint16_t* place, int change) { place[2 * to_repeat] = *place += change; }
 
  private:
-  static constexpr int first_lane = warp_size - 1;
+  static constexpr int line_length = 2 * warp_size;
+  static constexpr int to_repeat = pairs_per_lane * line_length - 1;
 
-  __device__ unsigned* pair(int index) { return &lines_[index & (pairs_per_lane - 1)][first_lane + (index >> 3)]; }
+  __device__ unsigned* pair(int index) { return &words_[(index & (pairs_per_lane - 1)) * line_length + warp_size + (index >> 3)]; }
 
-  unsigned lines_[pairs_per_lane][2 * warp_size];
+  alignas(vector_bytes) unsigned words_[2 * pairs_per_lane * line_length];
 };
 
-/// Lanes whose 16 columns all lie inside the row load vectors. The other columns that are needed, past the row's
-/// ends or just inside them, are dealt out one to a lane and summed in shared memory.
-template <int channels, bool aligned>
+/// The sums of vectors stay in registers; those of singles are kept in the shared row.
+template <bool aligned>
 class PackedColumns {
  public:
   /// The strip starts at sample `origin` of the plane's rows; its columns `first` to `end` - 1 are needed.
   __device__ PackedColumns(PackedRow& row, const Plane& plane, const BorderRule& border, int64_t origin, int first, int end)
-      : row_(row), plane_(plane), border_(border), origin_(origin), first_(first) {
-    constexpr int margin = aligned ? 0 : vector_bytes;  // An unaligned load reads past both its ends.
-    const auto vectors_first = static_cast<int>(greater<int64_t>(margin - origin, 0));
-    const int64_t room = (plane.row_samples() - margin - origin) & -vector_bytes;
-    const auto vectors_end = static_cast<int>(greater<int64_t>(lesser<int64_t>(room, end + vector_bytes - 1) & -vector_bytes, vectors_first));
-    const int own = lane_rank() * vector_bytes;
-    loads_vectors_ = own >= vectors_first && own < vectors_end;
-    if (loads_vectors_) constants_ = constant_word<channels>(border, plane, origin + own);
-    own_ = plane.row<uint8_t>(0) + origin + own;
-    singles_before_ = greater(lesser(vectors_first, end) - first, 0);
-    singles_resume_ = greater(vectors_end, first);
-    singles_ = singles_before_ + greater(end - singles_resume_, 0);
-  }
+      : row_(row), plane_(plane), border_(border), origin_(origin), split_(plane.row_samples(), origin, first, end, aligned) {}
 
-  /// Calls `visit()` `count` times, with the row in shared memory holding the sums of `height` rows: first those
-  /// from `top`, and then one lower each time.
+  /// Calls `visit()` `count` times, with the shared row holding the sums of `height` rows: first those from `top`,
+  /// and then one lower each time.
   template <class Visit>
   __device__ void slide(int64_t top, int height, int count, int ahead, Visit visit) {
     __syncwarp();  // The last tile may still be in use.
@@ -74,73 +71,94 @@ class PackedColumns {
     __syncwarp();
     sum_first_rows(top, height);
 
-    const Column<uint8_t> single(plane_, border_, origin_ + single_sample(lane_rank()));
-    std::uint16_t& single_sum = row_.sum(lane_rank() < singles_ ? single_sample(lane_rank()) : 0);
-    for (int done = 1;; ++done, ++top) {
+    // Steps whose rows both lie inside the plane follow pointers, with no border to map.
+    const auto first_direct = static_cast<int>(greater<int64_t>(-top, 0));
+    const auto end_direct = static_cast<int>(greater<int64_t>(lesser<int64_t>(plane_.height - height - top, count - 1), 0));
+    const uint8_t* single_top = lane_rank() < split_.singles() ? single_column(lane_rank()).top() : nullptr;
+    const bool has_single = single_top != nullptr;  // A constant column's sum never changes.
+    std::uint16_t* single_sum = row_.place_of(has_single ? split_.single(lane_rank()) : 0);
+    const uint8_t* vector_leaving = own_top() + top * plane_.pitch;
+    const uint8_t* single_leaving = (has_single ? single_top : own_top()) + top * plane_.pitch;
+    const int64_t to_entering = height * plane_.pitch;
+
+#pragma unroll 1
+    for (int step = 0;; ++step, vector_leaving += plane_.pitch, single_leaving += plane_.pitch) {
       // The next row's loads are in flight while this one is visited.
-      const int entering_row = source_row(top + height);
-      const int leaving_row = source_row(top);
+      const bool direct = step >= first_direct && step < end_direct;
       uint4 entering{};
       uint4 leaving{};
-      uint8_t single_entering = 0;
-      uint8_t single_leaving = 0;
-      if (loads_vectors_) {
-        entering = load(entering_row);
-        leaving = load(leaving_row);
-        if (done + ahead < count && top + height + ahead < plane_.height) prefetch(own_ + (top + height + ahead) * plane_.pitch);
-        row_.write(pairs_);
+      uint8_t single_in = 0;
+      uint8_t single_out = 0;
+      if (direct && split_.has_vector()) {
+        entering = load(vector_leaving + to_entering);
+        leaving = load(vector_leaving);
+        if (step + ahead < end_direct) prefetch(vector_leaving + to_entering + ahead * plane_.pitch);
       }
-      if (lane_rank() < singles_) {
-        single_entering = single[entering_row];
-        single_leaving = single[leaving_row];
+      if (direct && has_single) {
+        single_in = __ldg(single_leaving + to_entering);
+        single_out = __ldg(single_leaving);
       }
+      if (split_.has_vector()) row_.write(pairs_);
       __syncwarp();
       visit();
-      if (done == count) return;
+      if (step == count - 1) return;
       __syncwarp();
       add(entering, leaving);
-      if (lane_rank() < singles_) single_sum += single_entering - single_leaving;
-#pragma unroll 1
-      for (int index = warp_size + lane_rank(); index < singles_; index += warp_size) {
-        const Column<uint8_t> column(plane_, border_, origin_ + single_sample(index));
-        row_.sum(single_sample(index)) += column[entering_row] - column[leaving_row];
-      }
+      if (has_single) PackedRow::add_at(single_sum, single_in - single_out);
+      if (!direct || split_.singles() > warp_size) step_through_border(top + step, height, direct);
     }
   }
 
  private:
+  /// Whatever the direct loads left out.
+  __device__ void step_through_border(int64_t top, int height, bool direct) {
+    const int entering = source_row(top + height);
+    const int leaving = source_row(top);
+    if (!direct && split_.has_vector()) add(load_row(entering), load_row(leaving));
+#pragma unroll 1
+    for (int index = lane_rank() + (direct ? warp_size : 0); index < split_.singles(); index += warp_size) {
+      const Column<uint8_t> column = single_column(index);
+      PackedRow::add_at(row_.place_of(split_.single(index)), column[entering] - column[leaving]);
+    }
+  }
+
   __device__ void sum_first_rows(int64_t top, int height) {
     constexpr int in_flight = 4;
-    if (loads_vectors_) {
+    const bool inside = top >= 0 && top + height <= plane_.height;
+    const auto row_at = [&](int j) { return inside ? static_cast<int>(top) + j : source_row(top + j); };
 #pragma unroll 1
-      for (int j = 0; j < height; j += in_flight) {
-        uint4 rows[in_flight];
+    for (int j = 0; j < height && split_.has_vector(); j += in_flight) {
+      uint4 rows[in_flight];
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i) rows[i] = j + i < height ? load(source_row(top + j + i)) : uint4{};
+      for (int i = 0; i < in_flight; ++i) rows[i] = j + i < height ? load_row(row_at(j + i)) : uint4{};
 #pragma unroll
-        for (const uint4& row : rows) add(row, {});
-      }
+      for (const uint4& row : rows) add(row, {});
     }
 #pragma unroll 1
-    for (int index = lane_rank(); index < singles_; index += warp_size) {
-      const Column<uint8_t> column(plane_, border_, origin_ + single_sample(index));
+    for (int index = lane_rank(); index < split_.singles(); index += warp_size) {
+      const Column<uint8_t> column = single_column(index);
       int sum = 0;
-#pragma unroll 4
-      for (int j = 0; j < height; ++j) sum += column[source_row(top + j)];
-      row_.sum(single_sample(index)) = static_cast<std::uint16_t>(sum);
+      int j = 0;
+      for (uint8_t rows[8]; inside && !column.is_constant() && j + 8 <= height; j += 8) {
+        column.load_rows(top + j, rows);
+#pragma unroll
+        for (const uint8_t value : rows) sum += value;
+      }
+#pragma unroll 1
+      for (; j < height; ++j) sum += column[row_at(j)];
+      PackedRow::add_at(row_.place_of(split_.single(index)), sum);
     }
   }
 
   [[nodiscard]] __device__ int source_row(int64_t y) const { return border_index(y, plane_.height, border_.mode); }
+  [[nodiscard]] __device__ int64_t own_sample() const { return origin_ + lane_rank() * vector_bytes; }
+  [[nodiscard]] __device__ const uint8_t* own_top() const { return plane_.row<uint8_t>(0) + own_sample(); }
+  [[nodiscard]] __device__ Column<uint8_t> single_column(int index) const { return {plane_, border_, origin_ + split_.single(index)}; }
 
-  [[nodiscard]] __device__ int single_sample(int index) const {
-    return index < singles_before_ ? first_ + index : singles_resume_ + index - singles_before_;
-  }
+  __device__ static uint4 load(const uint8_t* address) { return aligned ? __ldg(reinterpret_cast<const uint4*>(address)) : load_unaligned(address); }
 
-  [[nodiscard]] __device__ uint4 load(int row) const {
-    if (row == outside) return constant_bytes<channels>(constants_);
-    const uint8_t* address = own_ + row * plane_.pitch;
-    return aligned ? __ldg(reinterpret_cast<const uint4*>(address)) : load_unaligned(address);
+  [[nodiscard]] __device__ uint4 load_row(int row) const {
+    return row == outside ? constant_vector<uint8_t>(border_, plane_, own_sample()) : load(own_top() + row * plane_.pitch);
   }
 
   /// A borrow between the halves of a pair cancels, because both end up between 0 and 65,535.
@@ -158,10 +176,7 @@ class PackedColumns {
   const Plane& plane_;
   const BorderRule& border_;
   int64_t origin_;
-  const uint8_t* own_;
-  bool loads_vectors_;
-  unsigned constants_ = 0;
-  int first_, singles_before_, singles_resume_, singles_;
+  VectorSplit split_;
   unsigned pairs_[pairs_per_lane] = {};
 };
 

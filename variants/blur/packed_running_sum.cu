@@ -22,13 +22,13 @@ int halo_lanes(const BlurProblem& problem) {
          (problem.window.varies ? 1 : 0);
 }
 
-/// Sums of the windows whose last columns start `last_column` samples from this lane's own, plus `bias`.
+/// The sums of 16 windows, plus `bias`, from each one's last column and the column before its first.
 template <int channels>
-__device__ void window_sums(PackedRow& row, int last_column, int width, unsigned bias, unsigned (&sums)[vector_bytes]) {
+__device__ void window_sums(PackedRow::Reader last_columns, PackedRow::Reader columns_before, unsigned bias, unsigned (&sums)[vector_bytes]) {
   unsigned entering[pairs_per_lane];
   unsigned leaving[pairs_per_lane];
-  row.read(last_column, entering);
-  row.read(last_column - width * channels, leaving);
+  last_columns.read(entering);
+  columns_before.read(leaving);
 
   unsigned totals[channels] = {};
 #pragma unroll
@@ -70,27 +70,29 @@ __global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem
   const int right_lanes = lanes_for(right, 1);
   // A lane computes the outputs whose windows end among its own columns, or just before them.
   const int output_at = (lane_rank() - left_lanes - right_lanes) * vector_bytes;
+  const int last_column = right - right_lanes * vector_bytes;
+  const PackedRow::Reader last_columns = row.reader(last_column);
+  const PackedRow::Reader columns_before = row.reader(last_column - window.width * channels);
 
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
     const auto outputs = static_cast<int>(lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x));
     const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), plane.out.height - tile.y));
     const int first_output = left_lanes * vector_bytes;
-    PackedColumns<channels, aligned> columns(row, plane.in, problem.border, tile.x - first_output,
+    PackedColumns<aligned> columns(row, plane.in, problem.border, tile.x - first_output,
                                              first_output - window.anchor_x * channels, first_output + outputs + right);
     uint8_t* out = plane.out.row<uint8_t>(tile.y) + tile.x;
     columns.slide(tile.y - window.anchor_y, window.height, rows, ahead, [&] {
       unsigned sums[vector_bytes];
-      window_sums<channels>(row, right - right_lanes * vector_bytes, window.width, divider.bias(), sums);
+      window_sums<channels>(last_columns, columns_before, divider.bias(), sums);
       divider.divide(sums);
-      const auto pack = [&](int i) { return gather_bytes(sums[i], sums[i + 1], sums[i + 2], sums[i + 3], divider.quotient_byte()); };
-      const uint4 means{pack(0), pack(4), pack(8), pack(12)};
+      const uint4 means = gather_bytes(sums, divider.quotient_byte());
       const bool has_outputs = output_at >= 0 && output_at < outputs;
       if (aligned && outputs % vector_bytes == 0) {
         if (has_outputs) *reinterpret_cast<uint4*>(out + output_at) = means;
       } else {
         if (has_outputs) staged[output_at / vector_bytes] = means;
         __syncwarp();
-        warp_store(out, reinterpret_cast<const uint8_t*>(staged), outputs);
+        warp_store(out, staged, outputs);
       }
       out += plane.out.pitch;
     });
@@ -99,15 +101,15 @@ __global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem
 
 void run(const BlurProblem& problem, Context& context) {
   const int width = (warp_size - halo_lanes(problem)) * vector_bytes;
-  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
   const int window_height = problem.window.common.height;
-  const int height = strip_height(problem.out, width, int64_t{context.multiprocessors()} * 24, greater(8, window_height / 2),
-                                  tune("PK_BASE", 24) + tune("PK_PER", 3) * window_height);
-  const Tiling tiling = Tiling::of_samples(problem.out, width, height);
   with_channels(problem.in.plane_channels(), [&](auto channels) {
-    with_flag(problem.in.alignment == vector_bytes && problem.out.alignment == vector_bytes, [&](auto aligned) {
-      launch(context, {tiling.blocks(), warp_size}, blur_packed<channels.value, aligned.value>, problem, tiling, tune("PK_AHEAD", 4));
-    });
+    const bool aligned = problem.in.alignment == vector_bytes && problem.out.alignment == vector_bytes;
+    const auto kernel = aligned ? blur_packed<channels.value, true> : blur_packed<channels.value, false>;
+    // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
+    const int height = strip_height(problem.out, width, resident_blocks(context, kernel, warp_size, tune("PK_SMEM", 0)), greater(4, window_height / 2),
+                                    tune("PK_BASE", 16) + tune("PK_PER", 3) * window_height);
+    const Tiling tiling = Tiling::of_samples(problem.out, width, height);
+    launch(context, {tiling.blocks(), warp_size, (size_t)tune("PK_SMEM", 0)}, kernel, problem, tiling, tune("PK_AHEAD", 2));
   });
 }
 

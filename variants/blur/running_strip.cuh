@@ -124,10 +124,11 @@ void run_strips(const BlurProblem& problem, Context& context) {
   columns = static_cast<int>(lesser<int64_t>(columns, ceil_div(int64_t{problem.in.widest} * channels + halo + 7, warp_size) * warp_size));
   const StripShape shape{columns, ceil_div(ceil_div(columns, channels), warp_size) | 1};
   const int width = (columns - halo) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
-  const int least = greater(2 * problem.window.common.height, 2 * rows_per_step);
-  const int height = strip_height(problem.out, width, int64_t{context.multiprocessors()} * tune("RS_TILES", 32), least, greater(least, 256));
-  const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
+  const int least = greater(problem.window.common.height, rows_per_step);
   const std::size_t shared = sizeof(typename Arithmetic::Sum) * rows_per_step * channels * shape.line_length();
+  const int64_t resident = resident_blocks(context, blur_running<Arithmetic>, columns, shared);
+  const int height = strip_height(problem.out, width, resident, least, tune("RS_BASE", 64) + 8 * problem.window.common.height);
+  const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
   launch(context, {tiling.blocks(), static_cast<unsigned>(columns), shared}, blur_running<Arithmetic>, problem, shape, tiling);
 }
 

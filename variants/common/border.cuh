@@ -42,21 +42,22 @@ __host__ __device__ T border_value(const BorderRule& border, int channel) {
   }
 }
 
-/// For bytes: the constants of the four samples from `sample` >= 0 on.
-template <int channels>
-__device__ unsigned constant_word(const BorderRule& border, const Plane& plane, int64_t sample) {
-  const auto first = static_cast<int>(sample % channels);
-  unsigned word = 0;
+/// The constants of the 16 bytes that start at `sample` >= 0 of a row. `Bits` is an unsigned type.
+template <class Bits>
+__device__ uint4 constant_vector(const BorderRule& border, const Plane& plane, int64_t sample) {
+  constexpr int per_word = 4 / sizeof(Bits);
+  int channel = static_cast<int>(plane.channels == 3 ? sample % 3 : sample & (plane.channels - 1));
+  uint4 words{};
+#pragma unroll 1
+  for (int count = 0; count < 4; ++count) {
+    words = {words.y, words.z, words.w, 0};
 #pragma unroll
-  for (int i = 0; i < 4; ++i) word |= border_value<unsigned>(border, plane.first_channel + (first + i) % channels) << 8 * i;
-  return word;
-}
-
-/// The 16 constants that start with a `constant_word`.
-template <int channels>
-__device__ uint4 constant_bytes(unsigned word) {
-  if (channels != 3) return {word, word, word, word};
-  return {word, __byte_perm(word, 0, 0x1021), __byte_perm(word, 0, 0x2102), word};
+    for (int i = 0; i < per_word; ++i) {
+      words.w |= unsigned{border_value<Bits>(border, plane.first_channel + channel)} << 32 / per_word * i;
+      channel = channel + 1 == plane.channels ? 0 : channel + 1;
+    }
+  }
+  return words;
 }
 
 /// One column of samples of a plane, at any distance from it.
@@ -80,6 +81,9 @@ class Column {
   }
 
   [[nodiscard]] __device__ bool is_constant() const { return top_ == nullptr; }
+
+  /// Null for a constant column.
+  [[nodiscard]] __device__ const T* top() const { return reinterpret_cast<const T*>(top_); }
 
   /// For rows that lie inside the plane, of a column that is not constant.
   template <int count>

@@ -18,7 +18,7 @@ class ByteDivider {
         multiplier_(static_cast<unsigned>(ceil_div(uint64_t{1} << (wide_ ? 40 : 24), divisor))) {}
 
   /// The caller adds this to each sum, which is free where a sum has a starting value.
-  [[nodiscard]] __device__ unsigned bias() const { return bias_; }
+  [[nodiscard]] __host__ __device__ unsigned bias() const { return bias_; }
   /// The byte of each result of `divide` that holds the quotient.
   [[nodiscard]] __device__ unsigned quotient_byte() const { return wide_ ? 1 : 3; }
 
@@ -40,6 +40,12 @@ class ByteDivider {
 #pragma unroll
       for (unsigned& sum : biased_sums) sum *= multiplier_;
     }
+  }
+
+  [[nodiscard]] __device__ unsigned quotient(unsigned sum) const {
+    unsigned one[1] = {sum + bias_};
+    divide(one);
+    return one[0] >> 8 * quotient_byte() & 0xff;
   }
 
  private:

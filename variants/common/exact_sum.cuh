@@ -35,9 +35,7 @@ class ExactSum {
     if (isfinite(product)) add(fma(a, b, -product));
   }
 
-  /// sum / divisor, rounded to odd: cut to 53 bits, with the last set if anything was lost. That keeps it on the
-  /// true quotient's side of every coarser rounding boundary, so `narrow` rounds it as if it were exact.
-  /// Leaves the sum unusable.
+  /// sum / divisor, rounded to odd, which `narrow` rounds as if it were exact. Leaves the sum unusable.
   __device__ double quotient(unsigned divisor) {
     if (non_finite_ != 0) return non_finite_;
     const bool negative = carry(1) < 0;

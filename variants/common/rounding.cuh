@@ -41,10 +41,34 @@ __device__ T narrow(double value, Rounding rounding) {
   }
 }
 
+/// With one branch on the rounding, and not one for each value.
+template <class T, int count>
+__device__ void narrow_all(const double (&values)[count], Rounding rounding, T (&samples)[count]) {
+  const auto each = [&](Rounding known) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) samples[i] = narrow<T>(values[i], known);
+  };
+  rounding == Rounding::nearest_even || is_float<T> ? each(Rounding::nearest_even) : each(rounding);
+}
+
 template <class T>
 __device__ bool same_bits(T a, T b) {
   if constexpr (is_float<T>) return __float_as_uint(a) == __float_as_uint(b);
   return a == b;
+}
+
+/// Of the two doubles around an exact value, the odd one. `near` is either, and `excess` has the sign of exact - near.
+/// An odd double is no coarser type's rounding boundary, so it rounds as the exact value would.
+__device__ inline double rounded_to_odd(double near, double excess) {
+  const long long bits = __double_as_longlong(near);
+  if (excess == 0 || bits % 2 != 0) return near;
+  return __longlong_as_double((excess > 0) == (near > 0) ? bits + 1 : bits - 1);
+}
+
+/// What `sum` = a + b lost to rounding, exactly.
+__device__ inline double lost_in_sum(double a, double b, double sum) {
+  const double from_b = sum - a;
+  return (a - (sum - from_b)) + (b - from_b);
 }
 
 /// Divides by a constant without the cost of a division. After one Newton step the quotient is within an ULP, and
@@ -56,6 +80,12 @@ class DoubleDivider {
   __device__ double operator()(double dividend) const {
     const double estimate = dividend * reciprocal_;
     return fma(fma(-estimate, divisor_, dividend), reciprocal_, estimate);
+  }
+
+  /// The quotient rounded to odd, which `narrow` takes whatever the dividend's width.
+  [[nodiscard]] __device__ double to_odd(double dividend) const {
+    const double quotient = (*this)(dividend);
+    return rounded_to_odd(quotient, fma(-quotient, divisor_, dividend));
   }
 
  private:

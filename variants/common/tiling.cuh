@@ -2,6 +2,8 @@
 // same number of blocks, which stride over that plane's own tiles.
 #pragma once
 
+#include <bit>
+
 #include "variants/common/kernel.cuh"
 
 namespace pixelproof {
@@ -77,15 +79,36 @@ class Tiling {
   unsigned blocks_per_plane_;
 };
 
-/// Rows per tile for a kernel that walks down strips: few enough that `wanted` tiles exist, where the batch allows.
-inline int strip_height(const Batch& batch, int strip_samples, int64_t wanted, int least, int most) {
-  const int64_t strip_rows = batch.pixels * batch.channels / lesser<int64_t>(strip_samples, int64_t{batch.widest} * batch.plane_channels());
-  const int64_t rows = lesser<int64_t>(greater<int64_t>(strip_rows / wanted, least), most);
-  return static_cast<int>(ceil_div<int64_t>(batch.tallest, ceil_div<int64_t>(batch.tallest, rows)));
+/// How many blocks of this shape the device runs at once.
+template <class Kernel>
+int64_t resident_blocks(const Context& context, Kernel kernel, int threads, std::size_t shared_bytes = 0) {
+  int blocks = 0;
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes), "find a kernel's occupancy");
+  return int64_t{greater(blocks, 1)} * context.multiprocessors();
 }
 
+/// Rows per tile, for a kernel that walks down strips: at most about `most`, and such that the last wave of blocks is
+/// nearly full, since a few blocks more would cost a whole wave's time.
+inline int strip_height(const Batch& batch, int strip_samples, int64_t resident, int least, int most) {
+  const int64_t mean_width = batch.pixels / batch.images / batch.tallest + (batch.ragged != nullptr ? 1 : 0);
+  const int64_t strips = batch.planes() * ceil_div(mean_width * batch.plane_channels(), strip_samples);
+  const int64_t waves = ceil_div(strips * ceil_div<int64_t>(batch.tallest, most), resident);
+  return static_cast<int>(greater<int64_t>(ceil_div<int64_t>(batch.tallest, waves * resident / strips), least));
+}
+
+constexpr int usual_threads = 256;
+
+/// A power of two up to `most`, and no wider than a narrow image needs.
+inline int fitting_width(int64_t columns, int most) { return static_cast<int>(std::bit_ceil<uint64_t>(lesser<int64_t>(columns, most))); }
+
 /// The usual tiles for a thread per sample.
-inline Tiling sample_tiles(const Batch& batch) { return Tiling::of_samples(batch, 32, 8); }
-inline Tiling pixel_tiles(const Batch& batch) { return Tiling::of_pixels(batch, 32, 8); }
+inline Tiling sample_tiles(const Batch& batch) {
+  const int width = fitting_width(int64_t{batch.widest} * batch.plane_channels(), warp_size);
+  return Tiling::of_samples(batch, width, usual_threads / width);
+}
+inline Tiling pixel_tiles(const Batch& batch) {
+  const int width = fitting_width(batch.widest, warp_size);
+  return Tiling::of_pixels(batch, width, usual_threads / width);
+}
 
 }  // namespace pixelproof

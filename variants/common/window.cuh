@@ -6,6 +6,13 @@
 
 namespace pixelproof {
 
+/// Blur's parameter is a window; filter's holds one.
+__host__ __device__ inline Window window_in(const Window& window) { return window; }
+template <class Holder>
+__host__ __device__ Window window_in(const Holder& holder) {
+  return holder.window;
+}
+
 /// The plane that a block works on, with its image's window.
 struct WindowedPlane {
   Plane in, out;
@@ -15,8 +22,8 @@ struct WindowedPlane {
 
   template <class Problem>
   __device__ WindowedPlane(const Problem& problem, const Tiling& tiling)
-      : in(problem.in.plane(tiling.plane())), out(problem.out.plane(tiling.plane())), window(problem.window.of(in.image)) {
-    const Window largest = problem.window.common;
+      : in(problem.in.plane(tiling.plane())), out(problem.out.plane(tiling.plane())), window(window_in(problem.window.of(in.image))) {
+    const Window largest = window_in(problem.window.common);
     valid = window.width >= 1 && window.width <= largest.width && window.height >= 1 &&
             window.height <= largest.height && window.anchor_x >= -1 && window.anchor_x < window.width &&
             window.anchor_y >= -1 && window.anchor_y < window.height;
@@ -63,7 +70,7 @@ struct WindowedPlane {
 /// The shared memory that `WindowedPlane::stage` needs.
 template <class Problem>
 std::size_t staged_bytes(const Problem& problem, int tile_width, int tile_height) {
-  const Window largest = problem.window.common;
+  const Window largest = window_in(problem.window.common);
   const std::size_t columns = tile_width + (largest.width - 1) * problem.in.plane_channels();
   return columns * (tile_height + largest.height - 1) * size_of(problem.in.type);
 }

@@ -54,4 +54,52 @@ inline bool can_address(const Batch& batch) {
          batch.alignment >= alignment && plane.pitch % alignment == 0;
 }
 
+/// What all of NPP's filters need.
+template <class Problem>
+bool can_filter(const Problem& problem) {
+  return can_address(problem.in) && can_address(problem.out) && !problem.window.varies && problem.in.plane_channels() != 2 &&
+         problem.in.type == problem.out.type && problem.border.mode == BorderMode::replicate && problem.rounding == Rounding::nearest_even;
+}
+
+/// Whether the batch's images follow one another, so that one call can take them as one tall image.
+inline bool can_stack(const Batch& batch) {
+  const Plane plane = batch.host_plane(0);
+  return can_address(batch) && batch.layout == Layout::interleaved && batch.image_pitch == plane.pitch * plane.height &&
+         batch.image_pitch * batch.images <= INT_MAX;
+}
+
+template <class... Batches>
+void stack(Batches&... batches) {
+  const auto as_one = [](Batch& batch) {
+    batch.first.height *= batch.images;
+    batch.images = 1;
+  };
+  if ((can_stack(batches) && ...)) (as_one(batches), ...);
+}
+
+/// NPP's fastest use on a batch: one call for one tall image. Windows then reach into the neighbouring image.
+template <class Problem, bool (*accepts)(const Problem&), void (*run)(const Problem&, Context&)>
+Variant<Problem> stacked(VariantInfo info) {
+  info.name += "-tall";
+  info.idea = "The same, with the batch as one tall image.";
+  info.note = "one tall image, so wrong where images meet";
+  info.timed_only = true;
+  return {.info = info,
+          .accepts = [](const Problem& problem) { return accepts(problem) && problem.in.images > 1 && can_stack(problem.in) && can_stack(problem.out); },
+          .run = [](const Problem& given, Context& context) {
+            Problem problem = given;
+            stack(problem.in, problem.out);
+            run(problem, context);
+          }};
+}
+
+/// The one of three functions that fits a channel count of 1, 3 or 4.
+#define PIXELPROOF_BY_CHANNELS(channels, stem) ((channels) == 1 ? stem##_C1R_Ctx : ((channels) == 3 ? stem##_C3R_Ctx : stem##_C4R_Ctx))
+
+/// Calls `call(in, out)` for each plane, and checks the status that it returns.
+template <class Problem, class Call>
+void each_plane(const Problem& problem, const char* function, Call call) {
+  for (int index = 0; index < problem.in.planes(); ++index) check(call(problem.in.host_plane(index), problem.out.host_plane(index)), function);
+}
+
 }  // namespace pixelproof::npp

@@ -5,30 +5,22 @@
 namespace pixelproof::npp {
 namespace {
 
-bool accepts_box(const BlurProblem& problem) {
-  return can_address(problem.in) && can_address(problem.out) && !problem.window.varies && problem.in.type != Type::s32 &&
-         problem.in.plane_channels() != 2 && problem.border.mode == BorderMode::replicate &&
-         problem.rounding == Rounding::nearest_even;
+bool accepts(const BlurProblem& problem) {
+  return can_filter(problem) && problem.in.type != Type::s32;
 }
 
-/// Calls the one of three functions that fits the channel count, on every plane.
+/// `extra` follows the border type.
 template <class T, class Function, class... Extra>
-void each_plane(const BlurProblem& problem, const char* name, Function one, Function three, Function four, Extra... extra) {
+void box(const BlurProblem& problem, const char* name, Function function, Extra... extra) {
   const Window window = problem.window.common;
-  const int channels = problem.in.plane_channels();
-  const Function function = channels == 1 ? one : (channels == 3 ? three : four);
-  for (int index = 0; index < problem.in.planes(); ++index) {
-    const Plane in = problem.in.host_plane(index);
-    const Plane out = problem.out.host_plane(index);
-    check(function(in.row<T>(0), step(in), size(in), {0, 0}, out.row<T>(0), step(out), size(out),
-                   {window.width, window.height}, {window.anchor_x, window.anchor_y}, NPP_BORDER_REPLICATE, extra...),
-          name);
-  }
+  each_plane(problem, name, [&](const Plane& in, const Plane& out) {
+    return function(in.row<T>(0), step(in), size(in), {0, 0}, out.row<T>(0), step(out), size(out), {window.width, window.height},
+                    {window.anchor_x, window.anchor_y}, NPP_BORDER_REPLICATE, extra...);
+  });
 }
 
-#define PIXELPROOF_BOX(function, suffix, ...)                                                                  \
-  each_plane<Npp##suffix>(problem, #function, function##_##suffix##_C1R_Ctx, function##_##suffix##_C3R_Ctx, \
-                          function##_##suffix##_C4R_Ctx, __VA_ARGS__)
+#define PIXELPROOF_BOX(function, suffix, ...) \
+  box<Npp##suffix>(problem, #function, PIXELPROOF_BY_CHANNELS(problem.in.plane_channels(), function##_##suffix), __VA_ARGS__)
 
 void run_box(const BlurProblem& problem, Context& context) {
   const NppStreamContext stream = stream_context(context);
@@ -54,14 +46,17 @@ void run_advanced(const BlurProblem& problem, Context& context) {
   }
 }
 
+/// Its buffer's size is an `int`, and takes up to 8 bytes a sample.
+bool accepts_advanced(const BlurProblem& problem) { return accepts(problem) && problem.in.pixels * problem.in.channels < INT_MAX / 8; }
+
 constexpr const char* inputs = "tensors of u8, u16, s16 or f32, with 1, 3 or 4 channels, replicate, nearest-even";
+const VariantInfo box_info = peer("npp-box", "nppiFilterBoxBorder, once for each plane.", inputs);
+const VariantInfo advanced_info = peer("npp-box-advanced", "nppiFilterBoxBorderAdvanced, once for each plane.", inputs);
 
-const Registration box(Variant<BlurProblem>{
-    .info = peer("npp-box", "nppiFilterBoxBorder, once for each plane.", inputs), .accepts = accepts_box, .run = run_box});
-
-const Registration advanced(Variant<BlurProblem>{
-    .info = peer("npp-box-advanced", "nppiFilterBoxBorderAdvanced, once for each plane.", inputs),
-    .accepts = accepts_box, .run = run_advanced});
+const Registration plain(Variant<BlurProblem>{.info = box_info, .accepts = accepts, .run = run_box});
+const Registration plain_tall(stacked<BlurProblem, accepts, run_box>(box_info));
+const Registration advanced(Variant<BlurProblem>{.info = advanced_info, .accepts = accepts, .run = run_advanced});
+const Registration advanced_tall(stacked<BlurProblem, accepts_advanced, run_advanced>(advanced_info));
 
 }  // namespace
 }  // namespace pixelproof::npp

@@ -36,6 +36,7 @@ struct VariantInfo {
   std::string caught_by{};  ///< For a flawed variant, the kind of finding that must catch it.
   std::string library{};    ///< For a peer, its name and version.
   std::string note{};       ///< Shown beside its times, when it does less work than the others.
+  bool timed_only = false;  ///< A peer that is called in a faster way than can be right, so `verify` leaves it out.
 };
 
 /// `Problem` is an operator's checked arguments, such as `BlurProblem`.

@@ -61,6 +61,12 @@ cudaError_t cudaFuncSetAttribute(Kernel /*kernel*/, cudaFuncAttribute /*attribut
   return shared_bytes <= pixelproof::sim::most_shared_bytes ? cudaSuccess : cudaErrorInvalidValue;
 }
 
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int /*threads*/, std::size_t /*shared_bytes*/) {
+  *blocks = 2;
+  return cudaSuccess;
+}
+
 template <class T>
 cudaError_t cudaMallocAsync(T** memory, std::size_t bytes, cudaStream_t /*stream*/) {
   return pixelproof::sim::allocate(reinterpret_cast<void**>(memory), bytes);

@@ -1,0 +1,18 @@
+#include "bench/workload.hpp"
+
+namespace pixelproof {
+namespace {
+
+RandomWorkload to_bytes() { return {"convert", {{"to", "u8"}, {"scale", "255"}}, Type::f32}; }
+
+const bool registered =
+    register_workloads({
+        to_bytes().named("convert-f32-u8", Suite::quick),
+        to_bytes().with({{"scale", "1"}}).named("convert-f32-u8-unscaled", Suite::full),
+        RandomWorkload{"convert", {{"to", "f32"}, {"divisor", "255"}}}.named("convert-u8-f32", Suite::full),
+        RandomWorkload{"convert", {{"to", "f32"}, {"scale", "0.0171"}, {"offset", "-2.118"}}}.named("convert-u8-f32-offset", Suite::full),
+    }) &&
+    register_workloads(to_bytes().neighbours("convert-f32-u8"));
+
+}  // namespace
+}  // namespace pixelproof

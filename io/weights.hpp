@@ -1,0 +1,25 @@
+// A filter's weights as people type or paste them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixelproof {
+
+struct WeightTable {
+  int width = 0, height = 0;
+  std::vector<float> values{};  ///< Row by row.
+};
+
+/// Rows of numbers: one to a line, or one to each inner bracket of a C or Python literal. A refusal names the line.
+WeightTable parse_weights(std::string_view text);
+
+/// A nested list on one line, which `parse_weights` reads back exactly.
+std::string weights_text(const WeightTable& table);
+
+/// From a .npy array or a text file.
+WeightTable read_weights(const std::filesystem::path& path);
+
+}  // namespace pixelproof
