@@ -56,6 +56,11 @@ class Contest {
     enter(auto_info(), arena_);
     for (const RegisteredVariant* variant : variants(workload_.op, Backend::gpu)) {
       const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed : matches(settings_.variants, variant->info.name);
+      if (settings_.variants.empty() && std::ranges::count(workload_.too_slow, variant->info.name) != 0) {
+        untimed_.push_back({{"name", workload_.name + "/" + variant->info.name}, {"variant", variant->info.name}, {"role", name_of(variant->info.role)},
+                            {"skipped", true}, {"check", "not run"}, {"note", "it would take minutes"}});
+        continue;
+      }
       if (wanted && !enter(variant->info, arena_) && variant->info.role == Role::peer) enter_with_other_flags(variant->info);
     }
     const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
@@ -72,7 +77,7 @@ class Contest {
       timed[index + 2].update(describe_after_timing(contestants_[index], timed[index + 2]));
       rows.push_back(timed[index + 2]);
     }
-    for (const Json& failure : failures_) rows.push_back(failure);
+    for (const Json& failure : untimed_) rows.push_back(failure);
     for (Json& row : rows) finish(row);
     return rows;
   }
@@ -88,7 +93,7 @@ class Contest {
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::not_accepted) return false;
       synchronize(stopwatch().stream());  // Throws if nothing more can run.
-      failures_.push_back({{"name", workload_.name + "/" + contestant.row_name()}, {"variant", info.name}, {"role", name_of(info.role)},
+      untimed_.push_back({{"name", workload_.name + "/" + contestant.row_name()}, {"variant", info.name}, {"role", name_of(info.role)},
                            {"error_occurred", true}, {"error_message", error.what()}});
       return true;
     }
@@ -164,7 +169,7 @@ class Contest {
   std::optional<Arena> peers_arena_;
   std::int64_t bytes_;
   std::vector<Contestant> contestants_;
-  std::vector<Json> failures_;
+  std::vector<Json> untimed_;
 };
 
 }  // namespace

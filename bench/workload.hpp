@@ -28,6 +28,8 @@ struct Workload {
   Sweep sweep{};
   /// Flags that a peer gets instead, when it does not take the workload as it is.
   Flags for_peers{};
+  /// Variants that would take minutes on it. They are shown as not run, unless they are named.
+  std::vector<std::string> too_slow{};
 };
 
 /// Call it from the initialiser of a variable at namespace scope.

@@ -32,6 +32,8 @@ Flags load_flags(const Operator& op, const Flags& typed, Names& files) {
     if (spec == op.about.flags.end()) refuse("--{} is not a flag of {}", name, op.about.name);
     if (spec->kind == FlagSpec::Kind::image) {
       files.push_back(text);
+    } else if (spec->kind == FlagSpec::Kind::output) {
+      flags[name] = "";
     } else {
       flags[name] = spec->load != nullptr ? spec->load(text) : text;
     }

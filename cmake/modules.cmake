@@ -11,3 +11,4 @@ function(pixelproof_module target folder)
 endfunction()
 
 pixelproof_glob(PIXELPROOF_KERNELS variants/*/*.cu variants/*/flawed/*.cu)
+list(FILTER PIXELPROOF_KERNELS EXCLUDE REGEX /variants/peers/)

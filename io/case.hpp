@@ -1,6 +1,8 @@
 // A case is a plain value: everything that an operator's answer depends on, and how it lies in memory.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -60,9 +62,15 @@ struct Case {
 
 /// What an operator gives for one item.
 struct Answer {
-  Image image;
+  Image image{};
+  std::vector<ComponentStats> stats{};  ///< With `image` 0 in every row.
+  std::int64_t components = 0;
 
-  bool operator==(const Answer&) const = default;
+  [[nodiscard]] std::span<const std::byte> stats_bytes() const { return std::as_bytes(std::span(stats)); }
+  /// By bits, so that an answer with a NaN in it equals itself.
+  bool operator==(const Answer& other) const {
+    return image == other.image && components == other.components && std::ranges::equal(stats_bytes(), other.stats_bytes());
+  }
 };
 
 }  // namespace pixelproof

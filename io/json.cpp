@@ -1,5 +1,6 @@
 #include "io/json.hpp"
 
+#include <bit>
 #include <climits>
 
 #include <boost/algorithm/hex.hpp>
@@ -11,6 +12,17 @@ namespace pixelproof {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Arrangement, ragged, offset, padding, round_pitch, bottom_up)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, inputs, flags)
+
+// A centroid is stored as its bits, since a faulty kernel's can be NaN.
+static void to_json(Json& json, const ComponentStats& row) {
+  json = {row.image, row.label, row.area, row.left, row.top, row.width, row.height, row.first, row.sum_x, row.sum_y,
+          std::bit_cast<std::uint64_t>(row.centroid_x), std::bit_cast<std::uint64_t>(row.centroid_y)};
+}
+
+static void from_json(const Json& json, ComponentStats& row) {
+  const auto centroid = [&](int index) { return std::bit_cast<double>(json.at(index).get<std::uint64_t>()); };
+  row = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7), json.at(8), json.at(9), centroid(10), centroid(11)};
+}
 
 // Hexadecimal, because JSON's numbers hold neither NaN nor its payload.
 void to_json(Json& json, const Image& image) {
@@ -46,8 +58,8 @@ void from_json(const Json& json, Case& saved) {
             placement.at("parameters_on_device"), placement.at("in_place")}};
 }
 
-void to_json(Json& json, const Answer& answer) { json = {{"image", answer.image}}; }
-void from_json(const Json& json, Answer& answer) { answer = {json.at("image")}; }
+void to_json(Json& json, const Answer& answer) { json = {{"image", answer.image}, {"stats", answer.stats}, {"components", answer.components}}; }
+void from_json(const Json& json, Answer& answer) { answer = {json.at("image"), json.at("stats"), json.at("components")}; }
 
 void write_document(const std::filesystem::path& path, Schema schema, Json body) {
   body["schema"] = schema.name;

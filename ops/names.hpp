@@ -6,6 +6,7 @@
 
 #include <pixelproof/composite.hpp>
 #include <pixelproof/image.hpp>
+#include <pixelproof/label.hpp>
 #include <pixelproof/parameters.hpp>
 #include <pixelproof/variant.hpp>
 
@@ -24,6 +25,7 @@ constexpr auto names_of(Rounding /*tag*/) { return words("nearest-even", "neares
 constexpr auto names_of(BorderMode /*tag*/) { return words("constant", "replicate", "reflect", "wrap", "reflect101"); }
 constexpr auto names_of(CompositeMode /*tag*/) { return words("over", "in", "out", "atop", "xor", "plus"); }
 constexpr auto names_of(Alpha /*tag*/) { return words("straight", "premultiplied"); }
+constexpr auto names_of(Join /*tag*/) { return words("nonzero", "equal"); }
 constexpr auto names_of(Accuracy /*tag*/) { return words("exact", "bounded"); }
 constexpr auto names_of(Repeatability /*tag*/) { return words("bitwise", "none"); }
 constexpr auto names_of(Role /*tag*/) { return words("own", "flawed", "peer"); }

@@ -31,6 +31,16 @@ auto with_any_type(Type type, Visit visit) {
   return type == Type::u32 ? visit(std::uint32_t{}) : with_type(type, visit);
 }
 
+/// Calls `visit` with the unsigned type as wide as a sample, for work that looks only at bits.
+template <class Visit>
+void with_bits_of(Type type, Visit visit) {
+  switch (size_of(type)) {
+    case 1: return visit(std::uint8_t{});
+    case 2: return visit(std::uint16_t{});
+    default: return visit(std::uint32_t{});
+  }
+}
+
 // A double holds every sample of every type exactly.
 inline double lowest_of(Type type) {
   return with_any_type(type, []<class T>(T) -> double { return std::numeric_limits<T>::lowest(); });

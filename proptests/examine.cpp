@@ -26,7 +26,7 @@ class Examiner {
     const std::optional<Answers> one = attempt(first);
     const std::optional<Answers> other = one ? attempt(second) : std::nullopt;
     if (!one || !other) return std::move(result_);
-    for (const Answer& answer : *one) result_.output_hash = fold_bytes(result_.output_hash, answer.image.bytes);
+    for (const Answer& answer : *one) result_.output_hash = fold_bytes(fold_bytes(result_.output_hash, answer.image.bytes), answer.stats_bytes());
 
     if (*one != *other && follows_poison(first, *one, second, *other)) {
       add("uninitialised", "its output depends on memory outside its input, or on memory that it never wrote", first, *one);

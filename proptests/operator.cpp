@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include "ops/refuse.hpp"
 
 namespace pixelproof {
 namespace {
@@ -14,6 +14,10 @@ std::vector<std::unique_ptr<Operator>>& registered() {
 }
 
 }  // namespace
+
+std::string Operator::encode(const std::string& flag, const std::filesystem::path& /*path*/, const std::vector<Answer>& /*answers*/) const {
+  refuse("{} has no --{}", about.name, flag);
+}
 
 const std::vector<std::unique_ptr<Operator>>& operators() { return registered(); }
 

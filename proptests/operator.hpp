@@ -1,6 +1,7 @@
 // What the drivers know about an operator. Each one registers an `Operator`, so that no driver has a switch.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -21,6 +22,7 @@ struct FlagSpec {
     value,
     toggle,
     image,  ///< A file that becomes one more input.
+    output,  ///< A file that `run` also writes. The case's flag has no text.
   };
 
   std::string name;
@@ -84,6 +86,9 @@ class Operator {
   }
 
   [[nodiscard]] virtual Case generate(Draw& draw) const = 0;
+
+  /// The contents of the file that an output flag names. The flag `output` is for an operator that writes no image.
+  [[nodiscard]] virtual std::string encode(const std::string& flag, const std::filesystem::path& path, const std::vector<Answer>& answers) const;
 
   [[nodiscard]] virtual std::vector<Law> laws() const { return {}; }
 

@@ -1,12 +1,17 @@
 #include "proptests/stage.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "ops/refuse.hpp"
+#include "runtime/device.hpp"
 
 namespace pixelproof {
+namespace {
+constexpr std::size_t row_bytes = sizeof(ComponentStats);
+}
 
-Stage::Stage(const Case& test, Stream stream, std::uint8_t poison) : test_(test), stream_(stream), flag_(sizeof(std::uint32_t), stream) {
+Stage::Stage(const Case& test, Stream stream, std::uint8_t poison) : test_(test), stream_(stream), poison_(poison), flag_(sizeof(std::uint32_t), stream) {
   const Operator& op = find_operator(test.op);
   const Placement& placement = test.placement;
   const std::size_t input_count = test.items.empty() ? 0 : test.items.front().inputs.size();
@@ -21,11 +26,8 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison) : test_(test)
   }
   for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = op.output_shape(test.job(item));
   output_type_ = shapes.front().type;
-  if (!placement.in_place) {
-    output_.emplace_back(shapes, placement.layout, placement.output, stream, poison);
-  } else if (size_of(output_type_) != size_of(test.first_input().type)) {
-    refuse("an output in place must have samples of the input's width");
-  }
+  if (placement.in_place && size_of(output_type_) != size_of(test.first_input().type)) refuse("an output in place must have samples of the input's width");
+  if (!placement.in_place && shapes.front().pixels() > 0) output_.emplace_back(shapes, placement.layout, placement.output, stream, poison);
   const std::uint32_t clear = 0;
   flag_.upload(&clear, sizeof clear);
   call_ = op.bind(test, *this);
@@ -39,11 +41,40 @@ CallInfo Stage::run(Options options) {
 
 std::vector<Answer> Stage::answers() const {
   std::vector<Answer> answers(test_.items.size());
-  for (std::size_t item = 0; item < answers.size(); ++item) {
-    answers[item].image = written().download(item);
+  std::vector<std::int32_t> counts(answers.size());
+  counts_.download(counts.data(), counts_.size());
+  for (std::size_t item = 0; item < answers.size() && (test_.placement.in_place || !output_.empty()); ++item) {
+    answers[item] = {written().download(item), {}, counts[item]};
     answers[item].image.type = output_type_;
   }
+  if (table_.size() != 0) read_table(answers);
   return answers;
+}
+
+void Stage::read_table(std::vector<Answer>& answers) const {
+  std::int64_t count = 0;
+  table_.download(&count, sizeof count);
+  std::vector<ComponentStats> rows(std::clamp<std::int64_t>(count, 0, static_cast<std::int64_t>(table_.size() / row_bytes) - 2));
+  table_.download(rows.data(), rows.size() * row_bytes, row_bytes);
+  // A row that is out of order keeps an image other than 0, so the judge sees it.
+  std::size_t item = 0;
+  for (ComponentStats row : rows) {
+    if (std::cmp_greater(row.image, item) && std::cmp_less(row.image, answers.size())) item = row.image;
+    row.image = std::cmp_equal(row.image, item) ? 0 : -1;
+    answers[item].stats.push_back(row);
+  }
+}
+
+std::int32_t* Stage::counts() {
+  counts_ = Buffer(test_.items.size() * sizeof(std::int32_t), stream_);
+  poison_outputs();
+  return reinterpret_cast<std::int32_t*>(counts_.data());
+}
+
+StatsTable Stage::table(std::int64_t capacity) {
+  table_ = Buffer((capacity + 2) * row_bytes, stream_);
+  poison_outputs();
+  return {reinterpret_cast<ComponentStats*>(table_.data() + row_bytes), capacity, reinterpret_cast<std::int64_t*>(table_.data())};
 }
 
 std::uint32_t Stage::flag() const {
@@ -54,7 +85,10 @@ std::uint32_t Stage::flag() const {
 
 std::optional<std::string> Stage::damage() const {
   if (const auto where = written().stray_write()) return "it writes outside the output view, at " + *where;
-  for (std::size_t input = output_.empty() ? 1 : 0; input < inputs_.size(); ++input) {
+  std::vector<std::uint8_t> guard(table_.size() != 0 ? row_bytes : 0);
+  table_.download(guard.data(), guard.size(), table_.size() - guard.size());
+  if (std::ranges::count(guard, poison_) != std::ssize(guard)) return "it writes past the end of the stats table";
+  for (std::size_t input = test_.placement.in_place ? 1 : 0; input < inputs_.size(); ++input) {
     if (const auto where = inputs_[input].stray_write()) return "it writes beside an input, at " + *where;
     for (std::size_t item = 0; item < test_.items.size(); ++item) {
       if (inputs_[input].download(item) != test_.items[item].inputs[input]) return "it changes an input";
@@ -65,10 +99,13 @@ std::optional<std::string> Stage::damage() const {
 
 void Stage::poison_outputs() {
   for (DeviceImages& images : output_) images.poison();
+  for (const Buffer* buffer : {&counts_, &table_}) {
+    if (buffer->size() != 0) device(stream_.backend).fill(buffer->data(), poison_, buffer->size(), stream_.handle);
+  }
 }
 
 std::vector<const Buffer*> Stage::output_buffers() const {
-  std::vector<const Buffer*> buffers;
+  std::vector<const Buffer*> buffers{&counts_, &table_};
   for (const Buffer& buffer : written().buffers()) buffers.push_back(&buffer);
   return buffers;
 }

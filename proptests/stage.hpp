@@ -41,18 +41,23 @@ class Stage {
     return PerImage<T>::from_device(static_cast<const T*>(on_device(values.data(), values.size() * sizeof(T))), largest);
   }
   [[nodiscard]] bool has_item_flags() const;
+  /// Where an operator puts each image's count of components, and its stats. The answers then include them.
+  std::int32_t* counts();
+  StatsTable table(std::int64_t capacity);
   /// A copy that lasts as long as the stage.
   const void* on_device(const void* host, std::size_t bytes);
 
  private:
+  void read_table(std::vector<Answer>& answers) const;
   [[nodiscard]] const DeviceImages& written() const { return output_.empty() ? inputs_.front() : output_.front(); }
 
   const Case& test_;
   Stream stream_;
   Type output_type_{};
   std::vector<DeviceImages> inputs_;
-  std::vector<DeviceImages> output_;  ///< None when the case runs in place.
-  Buffer flag_;
+  std::vector<DeviceImages> output_;  ///< None when the case runs in place, or writes no image.
+  std::uint8_t poison_;
+  Buffer flag_, counts_, table_;  ///< The table is its count, its rows, and one more as a guard.
   std::deque<std::any> kept_;
   std::deque<Buffer> kept_on_device_;
   Call call_;

@@ -30,7 +30,7 @@ if(NOT NPP_INCLUDE_DIR OR npp_libraries MATCHES NOTFOUND)
   return()
 endif()
 # A module of its own, so that the rest runs on a machine without NPP.
-pixelproof_glob(sources variants/peers/npp_*.cpp)
+pixelproof_glob(sources variants/peers/npp_*.cpp variants/peers/npp_*.cu)
 pixelproof_module(npp gpu ${sources})
 target_include_directories(npp SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
 target_link_libraries(npp PRIVATE ${npp_libraries} CUDA::cudart_static)

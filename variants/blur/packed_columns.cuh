@@ -65,12 +65,13 @@ class PackedColumns {
   /// Calls `visit()` `count` times, with the shared row holding the sums of `height` rows: first those from `top`,
   /// and then one lower each time.
   template <class Visit>
-  __device__ void slide(int64_t top, int height, int count, int ahead, Visit visit) {
+  __device__ void slide(int64_t top, int height, int count, Visit visit) {
     __syncwarp();  // The last tile may still be in use.
     row_.clear();
     __syncwarp();
     sum_first_rows(top, height);
 
+    constexpr int ahead = 2;  // Rows to prefetch.
     // Steps whose rows both lie inside the plane follow pointers, with no border to map.
     const auto first_direct = static_cast<int>(greater<int64_t>(-top, 0));
     const auto end_direct = static_cast<int>(greater<int64_t>(lesser<int64_t>(plane_.height - height - top, count - 1), 0));

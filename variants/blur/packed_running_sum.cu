@@ -5,7 +5,6 @@
 #include "variants/blur/mean.cuh"
 #include "variants/blur/packed_columns.cuh"
 #include "variants/common/byte_divider.cuh"
-#include "variants/common/tune.cuh"
 
 namespace pixelproof {
 namespace {
@@ -58,7 +57,7 @@ __device__ void window_sums(PackedRow::Reader last_columns, PackedRow::Reader co
 }
 
 template <int channels, bool aligned>
-__global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem, Tiling tiling, int ahead) {
+__global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem, Tiling tiling) {
   __shared__ PackedRow row;
   __shared__ uint4 staged[warp_size + 1];
   const WindowedPlane plane(problem, tiling);
@@ -81,7 +80,7 @@ __global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem
     PackedColumns<aligned> columns(row, plane.in, problem.border, tile.x - first_output,
                                              first_output - window.anchor_x * channels, first_output + outputs + right);
     uint8_t* out = plane.out.row<uint8_t>(tile.y) + tile.x;
-    columns.slide(tile.y - window.anchor_y, window.height, rows, ahead, [&] {
+    columns.slide(tile.y - window.anchor_y, window.height, rows, [&] {
       unsigned sums[vector_bytes];
       window_sums<channels>(last_columns, columns_before, divider.bias(), sums);
       divider.divide(sums);
@@ -106,10 +105,10 @@ void run(const BlurProblem& problem, Context& context) {
     const bool aligned = problem.in.alignment == vector_bytes && problem.out.alignment == vector_bytes;
     const auto kernel = aligned ? blur_packed<channels.value, true> : blur_packed<channels.value, false>;
     // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
-    const int height = strip_height(problem.out, width, resident_blocks(context, kernel, warp_size, tune("PK_SMEM", 0)), greater(4, window_height / 2),
-                                    tune("PK_BASE", 16) + tune("PK_PER", 3) * window_height);
+    const int height = strip_height(problem.out, width, resident_blocks(context, kernel, warp_size), greater(4, window_height / 2),
+                                    12 + 3 * window_height);
     const Tiling tiling = Tiling::of_samples(problem.out, width, height);
-    launch(context, {tiling.blocks(), warp_size, (size_t)tune("PK_SMEM", 0)}, kernel, problem, tiling, tune("PK_AHEAD", 2));
+    launch(context, {tiling.blocks(), warp_size}, kernel, problem, tiling);
   });
 }
 

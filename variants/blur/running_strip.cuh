@@ -6,7 +6,6 @@
 #pragma once
 
 #include "variants/blur/mean.cuh"
-#include "variants/common/tune.cuh"
 
 namespace pixelproof {
 
@@ -119,7 +118,7 @@ template <class Arithmetic>
 void run_strips(const BlurProblem& problem, Context& context) {
   const int halo = strip_halo(problem);
   const int channels = problem.in.plane_channels();
-  int columns = tune("RS_COLS", 256);
+  int columns = 256;
   while (columns < 3 * halo && columns < widest_strip) columns *= 2;
   columns = static_cast<int>(lesser<int64_t>(columns, ceil_div(int64_t{problem.in.widest} * channels + halo + 7, warp_size) * warp_size));
   const StripShape shape{columns, ceil_div(ceil_div(columns, channels), warp_size) | 1};
@@ -127,7 +126,7 @@ void run_strips(const BlurProblem& problem, Context& context) {
   const int least = greater(problem.window.common.height, rows_per_step);
   const std::size_t shared = sizeof(typename Arithmetic::Sum) * rows_per_step * channels * shape.line_length();
   const int64_t resident = resident_blocks(context, blur_running<Arithmetic>, columns, shared);
-  const int height = strip_height(problem.out, width, resident, least, tune("RS_BASE", 64) + 8 * problem.window.common.height);
+  const int height = strip_height(problem.out, width, resident, least, 64 + 8 * problem.window.common.height);
   const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
   launch(context, {tiling.blocks(), static_cast<unsigned>(columns), shared}, blur_running<Arithmetic>, problem, shape, tiling);
 }

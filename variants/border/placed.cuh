@@ -24,14 +24,4 @@ struct PlacedPlane {
   [[nodiscard]] __device__ int64_t source_sample(int64_t sample) const { return sample - int64_t{pads.left} * in.channels; }
 };
 
-/// Calls `visit` with the unsigned type as wide as a sample, since only bits are copied.
-template <class Visit>
-void with_bits_of(Type type, Visit visit) {
-  switch (size_of(type)) {
-    case 1: return visit(uint8_t{});
-    case 2: return visit(std::uint16_t{});
-    default: return visit(std::uint32_t{});
-  }
-}
-
 }  // namespace pixelproof

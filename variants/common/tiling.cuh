@@ -17,10 +17,13 @@ class Tiling {
  public:
   /// Tiles of `width` x `height` over `planes` planes of a batch, where a pixel is `columns_per_pixel` wide.
   Tiling(const Batch& batch, int planes, int columns_per_pixel, int width, int height)
-      : width_(width), height_(height), planes_(planes) {
-    const auto tiles_of = [&](const ImageRecord& image) {
-      return ceil_div(int64_t{image.width} * columns_per_pixel, width) * ceil_div<int64_t>(image.height, height);
-    };
+      : Tiling(batch, planes, width, height, [=](const ImageRecord& image) {
+          return ceil_div(int64_t{image.width} * columns_per_pixel, width) * ceil_div<int64_t>(image.height, height);
+        }) {}
+
+  /// Likewise, where an image has `tiles_of(image)` tiles.
+  template <class TilesOf>
+  Tiling(const Batch& batch, int planes, int width, int height, TilesOf tiles_of) : width_(width), height_(height), planes_(planes) {
     const int distinct = batch.ragged != nullptr ? batch.images : 1;
     int64_t most = 0;
     int64_t total = 0;
@@ -41,6 +44,12 @@ class Tiling {
   }
   /// Tiles whose columns are pixels, over whole images.
   static Tiling of_pixels(const Batch& batch, int width, int height) { return {batch, batch.images, 1, width, height}; }
+
+  /// Each image as one row of `items_of(image)` columns, in tiles of `width`.
+  template <class ItemsOf>
+  static Tiling of_items(const Batch& batch, int width, ItemsOf items_of) {
+    return {batch, batch.images, width, 1, [=](const ImageRecord& image) { return ceil_div<int64_t>(items_of(image), width); }};
+  }
 
   [[nodiscard]] unsigned blocks() const { return blocks_per_plane_ * planes_; }
   [[nodiscard]] __host__ __device__ int width() const { return width_; }

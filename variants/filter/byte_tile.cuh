@@ -17,7 +17,7 @@ namespace pixelproof {
 
 constexpr int widest_taps = 17;  ///< In samples.
 constexpr int tallest_taps = 17;
-constexpr int byte_tile_warps = 8;
+constexpr int byte_tile_warps = 4;
 constexpr int byte_tile_width = warp_size * vector_bytes;
 constexpr int staged_row_vectors = warp_size + 1;
 
@@ -95,7 +95,7 @@ class ByteTile {
     const Column<uint8_t> column(in, border, origin + (has_single ? split.single(lane_rank()) : 0));
     int y = warp_rank();
     // Rows inside the plane, several at a time, so that their loads are in flight together.
-    constexpr int in_flight = 5;
+    constexpr int in_flight = 6;
     for (; inside && y < rows; y += in_flight * byte_tile_warps) {
       UnalignedLoad loads[in_flight];
       uint8_t singles[in_flight] = {};
@@ -145,7 +145,7 @@ __device__ void sum_two_rows(int y, int height, Sums& upper, Sums& lower, Read r
 
 /// Runs `Arithmetic::compute(plan, tile, y)` for each pair of rows.
 template <class Arithmetic>
-__global__ void __launch_bounds__(byte_tile_warps* warp_size, 3)
+__global__ void __launch_bounds__(byte_tile_warps* warp_size, 5)
     filter_byte_tiles(const __grid_constant__ PlannedProblem<typename Arithmetic::Plan> problem, Tiling tiling) {
   using Plan = typename Arithmetic::Plan;
   __shared__ uint4 plan_copy[sizeof(Plan) / sizeof(uint4)];
@@ -171,7 +171,7 @@ void run_byte_tiles(const FilterProblem& problem, Context& context, MakePlan mak
 
   const int window_height = problem.window.common.window.height;
   const bool small = problem.out.pixels * problem.out.channels < int64_t{context.multiprocessors()} * 4 * 32 * byte_tile_width;
-  const int height = small ? 16 : tune("BT_H", 32);
+  const int height = small ? 8 : tune("BT_H", 64);
   const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, height);
   const std::size_t shared = sizeof(uint4) * staged_row_vectors * (height + window_height - 1);
   launch(context, {tiling.blocks(), byte_tile_warps * warp_size, shared}, filter_byte_tiles<Arithmetic>, planned, tiling);

@@ -1,0 +1,17 @@
+// Stats as CSV.
+#pragma once
+
+#include <filesystem>
+
+#include "io/case.hpp"
+
+namespace pixelproof {
+
+constexpr auto stats_columns = words("image", "label", "area", "left", "top", "width", "height", "first", "sum_x", "sum_y", "centroid_x", "centroid_y");
+
+/// Each column's text, in that order.
+std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& row);
+
+std::string encode_stats(const std::filesystem::path& path, const std::vector<Answer>& answers);
+
+}  // namespace pixelproof

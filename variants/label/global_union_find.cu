@@ -1,0 +1,18 @@
+#include "variants/label/forest.cuh"
+
+namespace pixelproof {
+namespace {
+
+void run(const LabelProblem& problem, Context& context) {
+  start_forest(problem, context);
+  unite_pixels(problem, context);
+  number_forest(problem, context);
+}
+
+const Registration global_union_find(Variant<LabelProblem>{
+    .info = {.name = "global-union-find", .idea = "Each pixel unites with its neighbours, by atomics in global memory."},
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof

@@ -1,0 +1,29 @@
+#include "variants/label/numbering.cuh"
+
+namespace pixelproof {
+namespace {
+
+__global__ void start_chunks(LabelProblem problem, RootCounts roots) {
+  const int64_t chunks = roots.shares.total(problem.out);
+  const int64_t total = counts_to_starts(roots.chunks, chunks);
+  if (thread_rank() == 0 && problem.stats.count != nullptr) publish_count(problem.stats, total, problem.flag);
+  if (problem.counts == nullptr) return;
+  __syncthreads();
+  for (int64_t image = thread_rank(); image < problem.out.images; image += blockDim.x) {
+    const auto start_of = [&](int64_t index) { return index < problem.out.images ? *roots.of(problem.out.plane(static_cast<int>(index))) : total; };
+    problem.counts[image] = static_cast<int>(start_of(image + 1) - start_of(image));
+  }
+}
+
+}  // namespace
+
+void start_labels(const LabelProblem& problem, const RootCounts& roots, Context& context) {
+  launch(context, {1, roots.shares.total(problem.out) > 4096 ? 1024U : 256U}, start_chunks, problem, roots);
+}
+
+void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context) {
+  if (problem.stats.count == nullptr) return;
+  tally_in_rows(context, problem.stats, problem.out, [&] { add_by_block_table(roots.keyed(problem), context); });
+}
+
+}  // namespace pixelproof

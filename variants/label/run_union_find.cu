@@ -1,0 +1,228 @@
+// A thread has one word, and a block a tile of 8 x 32 words. The input is read once, the output is written once, and
+// everything between them is small enough to stay in the L2 cache.
+#include "variants/common/groups.cuh"
+#include "variants/label/runs.cuh"
+#include "variants/label/union_find.cuh"
+#include "variants/label_stats/block_table.cuh"
+
+namespace pixelproof {
+namespace {
+
+constexpr int tile_words = 8;
+constexpr int tile_rows = 32;
+constexpr int threads = tile_words * tile_rows;
+
+/// A thread's word in a tile.
+struct Place {
+  int x, y;
+
+  __device__ explicit Place(int rank) : x(rank % tile_words), y(rank / tile_words) {}
+  __device__ Place(int across, int down) : x(across), y(down) {}
+
+  [[nodiscard]] __device__ bool is_in_tile() const { return x >= 0 && x < tile_words && y >= 0; }
+  [[nodiscard]] __device__ int64_t pixel(Tile tile) const { return tile.x + x * word_bits; }
+  [[nodiscard]] __device__ bool is_in(const Plane& plane, Tile tile) const {
+    return pixel(tile) >= 0 && pixel(tile) < plane.width && tile.y + y >= 0 && tile.y + y < plane.height;
+  }
+  [[nodiscard]] __device__ int word(const ImageRuns& runs, Tile tile) const {
+    return (static_cast<int>(tile.y) + y) * runs.across + static_cast<int>(tile.x) / word_bits + x;
+  }
+};
+
+__device__ unsigned pack_bytes(uint4 bytes) {
+  const auto nibble = [](unsigned four) { return ((((four & 0x7f7f7f7f) + 0x7f7f7f7f) | four) & 0x80808080) * 0x00204081 >> 28; };
+  return nibble(bytes.x) | nibble(bytes.y) << 4 | nibble(bytes.z) << 8 | nibble(bytes.w) << 12;
+}
+
+/// This thread's word. Aligned bytes are packed by their own thread, and anything else by the warp.
+template <class T>
+__device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
+  if (sizeof(T) == 1 && aligned && tile.x + tile_words * word_bits <= in.width) {
+    const Place own(thread_rank());
+    if (!own.is_in(in, tile)) return 0;
+    const auto* vectors = reinterpret_cast<const uint4*>(in.row<T>(tile.y + own.y) + own.pixel(tile));
+    return pack_bytes(__ldg(vectors)) | pack_bytes(__ldg(vectors + 1)) << 16;
+  }
+  unsigned packed = 0;
+  for (int row = 0; row < warp_size / tile_words; ++row) {
+    const int64_t y = tile.y + warp_rank() * (warp_size / tile_words) + row;
+    if (y >= in.height) break;
+    T samples[tile_words];
+#pragma unroll
+    for (int x = 0; x < tile_words; ++x) {
+      const int64_t pixel = tile.x + x * word_bits + lane_rank();
+      samples[x] = pixel < in.width ? in.row<T>(y)[pixel] : 0;
+    }
+#pragma unroll
+    for (int x = 0; x < tile_words; ++x) {
+      if (tile.x + x * word_bits >= in.width) break;
+      const unsigned word = __ballot_sync(all_lanes, samples[x] != 0);
+      if (lane_rank() == row * tile_words + x) packed = word;
+    }
+  }
+  return packed;
+}
+
+template <class T>
+__global__ void __launch_bounds__(threads) unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
+  __shared__ unsigned words[threads];
+  __shared__ int local[runs_per_word][threads];
+  const auto in_tile = [&](int node) { return &local[node & (runs_per_word - 1)][node >> 4]; };
+  const Plane in = problem.in.plane(tiling.plane());
+  const ImageRuns runs = all.of(in);
+  const Place own(thread_rank());
+  const int first = thread_rank() * runs_per_word;
+  tiling.for_each(in.width, in.height, [&](Tile tile) {
+    const unsigned word = pack_word<T>(in, tile, problem.in.alignment == sizeof(uint4));
+    const int count = run_count(word);
+    __syncthreads();  // The last tile may still be in use.
+    words[thread_rank()] = word;
+    for (int run = 0; run < count; ++run) *in_tile(first + run) = first + run;
+    __syncthreads();
+
+    const Neighbourhood around([&](int dx, int dy) { return Place(own.x + dx, own.y + dy).is_in_tile() ? words[thread_rank() + dy * tile_words + dx] : 0; });
+    if (around.joins_left()) unite(in_tile, first, first - runs_per_word + run_count(around.left) - 1);
+    around.for_each_link_up(problem.connectivity == 8, ~0U, [&](int run, int dx, int other) {
+      unite(in_tile, first + run, first + (dx - tile_words) * runs_per_word + other);
+    });
+    __syncthreads();
+
+    if (!own.is_in(in, tile)) return;
+    const int index = own.word(runs, tile);
+    unsigned roots = 0;
+    for (int run = 0; run < count; ++run) {
+      const int root = find_root(in_tile, first + run);
+      roots |= root == first + run ? 1U << run : 0;
+      *runs(index * runs_per_word + run) = Place(root >> 4).word(runs, tile) * runs_per_word + (root & (runs_per_word - 1));
+    }
+    runs.bits[index] = word;
+    runs.roots[index] = roots;
+  });
+}
+
+/// One warp takes a tile's top row, a byte to a lane; one its left column; and one, for diagonals, its right.
+__global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Runs all) {
+  const Plane in = problem.in.plane(tiling.plane());
+  const ImageRuns runs = all.of(in);
+  const bool on_top = warp_rank() == 0;
+  const Place own = on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : tile_words - 1, lane_rank());
+  tiling.for_each(in.width, in.height, [&](Tile tile) {
+    if (!own.is_in(in, tile)) return;
+    const int index = own.word(runs, tile);
+    const Neighbourhood around([&](int dx, int dy) { return Place(own.x + dx, own.y + dy).is_in(in, tile) ? runs.bits[index + dy * runs.across + dx] : 0; });
+    const int first = index * runs_per_word;
+    // Where the row above crosses the seam too, and both sides hang from it, that link is enough.
+    const bool linked_above = own.y > 0 && (around.up & around.up_left >> 31) != 0;
+    if (warp_rank() == 1 && around.joins_left() && !linked_above) unite(runs, first, first - runs_per_word + run_count(around.left) - 1);
+    const unsigned bits = on_top ? 0xffU << 8 * (lane_rank() % 4) : (own.y > 0 ? 1U << (own.x == 0 ? 0 : word_bits - 1) : 0);
+    around.for_each_link_up(problem.connectivity == 8, bits, [&](int run, int dx, int other) {
+      if (!Place(own.x + dx, own.y - 1).is_in_tile()) unite(runs, first + run, first + (dx - runs.across) * runs_per_word + other);
+    });
+  });
+}
+
+/// Points each tile's roots at the true ones, and counts those.
+__global__ void count_run_roots(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+  const Plane in = problem.in.plane(tiling.plane());
+  const ImageRuns runs = all.of(in);
+  tiling.for_each(runs.words, 1, [&](Tile chunk) {
+    const int index = static_cast<int>(chunk.x) + thread_rank();
+    unsigned roots = 0;
+    for_each_bit(index < runs.words ? runs.roots[index] : 0, [&](int run) {
+      const int node = index * runs_per_word + run;
+      roots |= flatten(runs, node) == node ? 1U << run : 0;
+    });
+    const BlockSum<int> sum = block_sum(__popc(roots));
+    if (index < runs.words) runs.roots[index] = roots | sum.before << 16;
+    if (thread_rank() == 0) counts.of(in)[index / chunk_items] = sum.total;
+  });
+}
+
+/// Each run's label, through its tile's root to the true one. Several chains of loads are in flight at once.
+__device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int index, int count, int* labels) {
+  constexpr int in_flight = 4;
+  for (int first = 0; first < count; first += in_flight) {
+    int nodes[in_flight];
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) nodes[i] = __ldg(runs(index * runs_per_word + lesser(first + i, count - 1)));
+#pragma unroll
+    for (int& node : nodes) node = __ldg(runs(node));
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      const unsigned word = nodes[i] >> 4;
+      const unsigned roots = __ldg(&runs.roots[word]);
+      const unsigned through = roots & ((2U << (nodes[i] & (runs_per_word - 1))) - 1);
+      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items]) - __ldg(starts)) + static_cast<int>(roots >> 16) + __popc(through);
+    }
+  }
+}
+
+template <bool with_stats>
+__global__ void __launch_bounds__(threads) write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+  constexpr int group = 4;
+  __shared__ int labels[threads][runs_per_word + 1];  // One spare, so that neighbours fall in different banks.
+  const Plane out = problem.out.plane(tiling.plane());
+  const ImageRuns runs = all.of(out);
+  const Place own(thread_rank());
+  tiling.for_each(out.width, out.height, [&](Tile tile) {
+    const unsigned word = own.is_in(out, tile) ? __ldg(&runs.bits[own.word(runs, tile)]) : 0;
+    __syncwarp();  // The last tile may still be in use.
+    if (word != 0) look_up_labels(runs, counts.of(out), own.word(runs, tile), run_count(word), labels[thread_rank()]);
+    __syncwarp();
+
+    // The warp writes its own words, eight lanes to each.
+    const int bit = lane_rank() % (word_bits / group) * group;
+#pragma unroll
+    for (int step = 0; step < word_bits / group; ++step) {
+      const int owner = warp_rank() * warp_size + step * group + lane_rank() / (word_bits / group);
+      const Place place(owner);
+      if (tile.y + place.y >= out.height) break;
+      const unsigned bits = __shfl_sync(all_lanes, word, owner % warp_size);
+      Group<int, group> pixels;
+#pragma unroll
+      for (int i = 0; i < group; ++i) pixels.set(i, (bits >> (bit + i) & 1) != 0 ? labels[owner][run_at(bits, bit + i)] : 0);
+      const int64_t x = place.pixel(tile) + bit;
+      if (x < out.width) pixels.store(out.row<int>(tile.y + place.y) + x, static_cast<int>(lesser<int64_t>(out.width - x, group)));
+    }
+
+    if constexpr (with_stats) {
+      BlockTable table(counts.keyed(problem).tallies_of(out), tile);
+      const int* label = labels[thread_rank()];
+      unsigned ends = word & ~(word >> 1);
+      for_each_bit(run_starts(word), [&](int start) {
+        table.add(*label++, Part::run(own.x * word_bits + start, own.y, __ffs(static_cast<int>(ends)) - start));
+        ends &= ends - 1;
+      });
+      table.finish();
+    }
+  });
+}
+
+void run(const LabelProblem& problem, Context& context) {
+  const Batch& in = problem.in;
+  const Shares shares = Runs::shares_of(in);
+  const Runs runs{shares, context.scratch<unsigned>(shares.total(in) * Runs::words_of_scratch)};
+  const RootCounts counts(context, in, ceil_div(shares.per_image, chunk_items), word_bits * chunk_items, ceil_div(shares.per_image, chunk_items) + 1);
+  const Tiling tiles = Tiling::of_pixels(in, tile_words * word_bits, tile_rows);
+  const Tiling chunks = Tiling::of_items(in, chunk_items, [](const ImageRecord& image) { return words_in(image.width, image.height); });
+  const LaunchShape per_word{tiles.blocks(), threads};
+
+  with_bits_of(in.type, [&]<class T>(T) { launch(context, per_word, unite_runs_in_tiles<T>, problem, tiles, runs); });
+  launch(context, {tiles.blocks(), (problem.connectivity == 8 ? 3U : 2U) * warp_size}, unite_runs_across_seams, problem, tiles, runs);
+  launch(context, chunks.thread_per_element(), count_run_roots, problem, chunks, runs, counts);
+  start_labels(problem, counts, context);
+  if (problem.stats.count == nullptr) return launch(context, per_word, write_run_labels<false>, problem, tiles, runs, counts);
+  tally_in_rows(context, problem.stats, problem.out, [&] { launch(context, per_word, write_run_labels<true>, problem, tiles, runs, counts); });
+}
+
+const Registration run_union_find(Variant<LabelProblem>{
+    .info = {.name = "run-union-find", .idea = "Union-find over runs of bit-packed rows, in tiles and then across seams; stats are added run by run.",
+             .inputs = "joining non-zero pixels, with fewer than 2^27 words of 32 an image"},
+    .accepts = [](const LabelProblem& problem) { return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27; },
+    // Narrow images leave words mostly empty, and would take more than 4 bytes of scratch a pixel.
+    .priority = [](const LabelProblem& problem) { return Runs::shares_of(problem.in).total(problem.in) * (Runs::words_of_scratch + 1) + 16 <= problem.in.pixels ? 30 : 10; },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof

@@ -1,0 +1,33 @@
+#include "variants/label_stats/keyed.cuh"
+
+namespace pixelproof {
+namespace {
+
+__global__ void add_warps(Keyed keyed, Tiling tiling) {
+  const Plane keys = keyed.keys.plane(tiling.plane());
+  const ImageTallies tallies = keyed.tallies_of(keys);
+  const int x = thread_rank() % tiling.width();
+  const int y = thread_rank() / tiling.width();
+  tiling.for_each(keys.width, keys.height, [&](Tile tile) {
+    const bool inside = tile.x + x < keys.width && tile.y + y < keys.height;
+    const unsigned key = inside ? keyed.checked(keys.row<unsigned>(tile.y + y)[tile.x + x]) : 0;
+    const unsigned alike = __match_any_sync(all_lanes, key);
+    if (key == 0) return;
+    const Part part = Part::run(x, y, 1).across(alike);
+    if (lane_rank() == __ffs(static_cast<int>(alike)) - 1) tallies.add(key, part, tile);
+  });
+}
+
+void add(const Keyed& keyed, Context& context) {
+  const Tiling tiling = pixel_tiles(keyed.keys);
+  launch(context, tiling.thread_per_element(), add_warps, keyed, tiling);
+}
+
+const Registration warp_aggregated(Variant<LabelStatsProblem>{
+    .info = {.name = "warp-aggregated", .idea = "The lanes that share a label add up first, and one of them does the atomics."},
+    .priority = [](const LabelStatsProblem&) { return 10; },
+    .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add); },
+});
+
+}  // namespace
+}  // namespace pixelproof
