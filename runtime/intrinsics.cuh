@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include <cuda_runtime.h>
 
@@ -34,6 +35,34 @@ __device__ inline int clamp_from_zero(int value, int most) {
   return __vimin_s32_relu(value, most);
 #else
   return max(min(value, most), 0);
+#endif
+}
+
+/// Four numbers, each clamped to a byte, as one word.
+__device__ inline unsigned pack_saturated(int a, int b, int c, int d) {
+  unsigned word = 0;
+#ifdef __CUDACC__
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(d), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(b), "r"(a));
+#else
+  for (const int value : {d, c, b, a}) word = word << 8 | clamp_from_zero(value, 255);
+#endif
+  return word;
+}
+
+/// Starts to copy 8 aligned bytes from global to shared memory, without a register.
+__device__ inline void start_copy(uint2* shared, const uint2* global) {
+#ifdef __CUDACC__
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(global) : "memory");
+#else
+  *shared = *global;
+#endif
+}
+
+/// Waits for this thread's copies.
+__device__ inline void finish_copies() {
+#ifdef __CUDACC__
+  asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 

@@ -23,9 +23,33 @@ std::int64_t fold(Collective kind, std::int64_t a, std::int64_t b) {
   }
 }
 
+int dot(unsigned samples, unsigned weights) {
+  int sum = 0;
+  for (int shift = 0; shift < 32; shift += 8) sum += static_cast<std::uint8_t>(samples >> shift) * static_cast<std::int8_t>(weights >> shift);
+  return sum;
+}
+
+void multiply(const Thread* lanes) {
+  const auto of = [&](int lane) { return std::bit_cast<MatrixOperands*>(lanes[lane].operand); };
+  for (int lane = 0; lane < 32; ++lane) {
+    for (int quad = 0; quad < 4; ++quad) {
+      const uint4 samples = of(lane / 4 * 4 + quad)->samples;
+      for (int column = 0; column < 2; ++column) {
+        const uint2 weights = of((lane % 4 * 2 + column) * 4 + quad)->weights;
+        of(lane)->sums[column] += dot(samples.x, weights.x) + dot(samples.z, weights.y);
+        of(lane)->sums[2 + column] += dot(samples.y, weights.x) + dot(samples.w, weights.y);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void combine(Collective kind, unsigned present, Thread* lanes, unsigned char poison) {
+  if (kind == Collective::multiply) {
+    if (present == ~0U) multiply(lanes);  // With lanes missing it is undefined: the sums stay as they were.
+    return;
+  }
   // Shuffling from a lane that takes no part is undefined: it gives poison.
   std::array<std::int64_t, 32> brought{};
   brought.fill(static_cast<std::int64_t>(0x0101010101010101ULL * poison));

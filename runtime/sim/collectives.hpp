@@ -4,6 +4,13 @@
 
 namespace pixelproof::sim {
 
+/// For a matrix product, a lane's operand is the address of these.
+struct MatrixOperands {
+  uint4 samples;
+  uint2 weights;
+  std::array<int, 4> sums;
+};
+
 /// Replaces the operand of each lane in `present` by its result of a warp operation.
 void combine(Collective kind, unsigned present, Thread* lanes, unsigned char poison);
 

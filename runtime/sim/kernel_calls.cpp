@@ -1,5 +1,5 @@
 // The engine's calls for kernel code.
-#include "runtime/sim/block.hpp"
+#include "runtime/sim/collectives.hpp"
 
 namespace pixelproof::sim {
 namespace {
@@ -23,6 +23,12 @@ std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsi
   running_thread->operand = value;
   running_thread->source_lane = source;
   return block().collective(*running_thread, kind, mask);
+}
+
+int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums) {
+  MatrixOperands operands{samples, weights, {sums.x, sums.y, sums.z, sums.w}};
+  collective(Collective::multiply, ~0U, reinterpret_cast<std::int64_t>(&operands));
+  return {operands.sums[0], operands.sums[1], operands.sums[2], operands.sums[3]};
 }
 
 void before_atomic(const void* address, std::size_t bytes) {

@@ -81,7 +81,9 @@ __global__ void __launch_bounds__(rows_per_block * warp_size, 8) border_row_span
 
 void run(const BorderProblem& problem, Context& context) {
   const Batch& out = problem.out;
-  const Tiling tiling(out, out.planes(), out.plane_channels() * size_of(out.type), span_bytes, rows_per_block);
+  const Tiling tiling(out, out.planes(), span_bytes, rows_per_block, [&](const ImageRecord& image) {
+    return Extent{int64_t{image.width} * out.plane_channels() * size_of(out.type) + vector_bytes - 1, image.height};
+  });
   with_bits_of(out.type, [&]<class Bits>(Bits) { launch(context, {tiling.blocks(), rows_per_block * warp_size}, border_row_spans<Bits>, problem, tiling); });
 }
 

@@ -21,12 +21,9 @@ __device__ BlockSum<T> block_sum(T value) {
   __syncthreads();  // The last call's totals may still be in use.
   if (lane_rank() == warp_size - 1) warp_totals[warp_rank()] = through;
   __syncthreads();
-  BlockSum<T> sum{through - value, 0};
-  for (int warp = 0; warp < static_cast<int>(blockDim.x) / warp_size; ++warp) {
-    if (warp < warp_rank()) sum.before += warp_totals[warp];
-    sum.total += warp_totals[warp];
-  }
-  return sum;
+  const T own_total = lane_rank() < static_cast<int>(blockDim.x / warp_size) ? warp_totals[lane_rank()] : 0;
+  const T totals_through = warp_inclusive_sum(own_total);
+  return {through - value + __shfl_sync(all_lanes, totals_through - own_total, warp_rank()), __shfl_sync(all_lanes, totals_through, warp_size - 1)};
 }
 
 /// One block turns `count` counts into starts, and writes their total after them.

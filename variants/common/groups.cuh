@@ -13,7 +13,7 @@ class Group {
   __device__ static Group load(const T* address, int present) {
     Group group;
     if (present == count && is_aligned(address)) {
-      group.words_ = *reinterpret_cast<const Words*>(address);
+      group = load_aligned(address);
     } else {
 #pragma unroll
       for (int i = 0; i < count; ++i) group.set(i, i < present ? address[i] : T{});
@@ -21,9 +21,16 @@ class Group {
     return group;
   }
 
+  __device__ static Group load_aligned(const T* address) {
+    Group group;
+    group.words_ = *reinterpret_cast<const Words*>(address);
+    return group;
+  }
+  __device__ void store_aligned(T* address) const { *reinterpret_cast<Words*>(address) = words_; }
+
   __device__ void store(T* address, int present) const {
     if (present == count && is_aligned(address)) {
-      *reinterpret_cast<Words*>(address) = words_;
+      store_aligned(address);
     } else {
 #pragma unroll
       for (int i = 0; i < count; ++i) {

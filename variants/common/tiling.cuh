@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 
 #include "variants/common/kernel.cuh"
 
@@ -13,29 +14,49 @@ struct Tile {
   int64_t x, y;
 };
 
+/// Divides numbers below 2^31 by a multiply: with 2^s >= d, m = ceil(2^(31 + s) / d) errs by less than 1 / d.
+class IndexDivider {
+ public:
+  explicit IndexDivider(unsigned divisor = 1)
+      : divisor_(divisor), shift_(31 + std::bit_width(divisor - 1)), multiplier_(static_cast<unsigned>(ceil_div(uint64_t{1} << shift_, divisor))) {}
+
+  [[nodiscard]] __host__ __device__ unsigned divisor() const { return divisor_; }
+  [[nodiscard]] __device__ unsigned quotient(unsigned index) const { return static_cast<unsigned>(uint64_t{index} * multiplier_ >> shift_); }
+  [[nodiscard]] __device__ unsigned remainder(unsigned index) const { return index - quotient(index) * divisor_; }
+
+ private:
+  unsigned divisor_, shift_, multiplier_;
+};
+
+/// An image's size, in a kernel's own columns and rows.
+struct Extent {
+  int64_t columns, rows;
+};
+
 class Tiling {
  public:
   /// Tiles of `width` x `height` over `planes` planes of a batch, where a pixel is `columns_per_pixel` wide.
   Tiling(const Batch& batch, int planes, int columns_per_pixel, int width, int height)
-      : Tiling(batch, planes, width, height, [=](const ImageRecord& image) {
-          return ceil_div(int64_t{image.width} * columns_per_pixel, width) * ceil_div<int64_t>(image.height, height);
-        }) {}
+      : Tiling(batch, planes, width, height, [=](const ImageRecord& image) { return Extent{int64_t{image.width} * columns_per_pixel, image.height}; }) {}
 
-  /// Likewise, where an image has `tiles_of(image)` tiles.
-  template <class TilesOf>
-  Tiling(const Batch& batch, int planes, int width, int height, TilesOf tiles_of) : width_(width), height_(height), planes_(planes) {
+  /// Likewise, over each image's `extent_of(image)`. The kernel must give `for_each` that same extent.
+  template <std::invocable<ImageRecord> ExtentOf>
+  Tiling(const Batch& batch, int planes, int width, int height, ExtentOf extent_of) : width_(width), height_(height), planes_(planes), by_width_(width) {
     const int distinct = batch.ragged != nullptr ? batch.images : 1;
     int64_t most = 0;
     int64_t total = 0;
     for (int index = 0; index < distinct; ++index) {
-      const int64_t tiles = tiles_of(batch.host_image(index));
+      const Extent extent = extent_of(batch.host_image(index));
+      const int64_t tiles = ceil_div(extent.columns, width) * ceil_div(extent.rows, height);
       most = greater(most, tiles);
       total += tiles;
     }
     // One huge image among many small ones must not multiply the idle blocks, nor be left to a few.
     constexpr int64_t fills_a_gpu = 1024;
-    const int64_t enough = greater(2 * total / distinct, fills_a_gpu);
-    blocks_per_plane_ = static_cast<unsigned>(lesser(lesser(most, enough), INT32_MAX / planes));
+    const int64_t blocks = lesser(lesser(most, greater(2 * total / distinct, fills_a_gpu)), INT32_MAX / planes);
+    by_blocks_ = IndexDivider(static_cast<unsigned>(blocks));
+    one_tile_each_ = distinct == 1 && blocks == most;
+    if (one_tile_each_) by_across_ = IndexDivider(static_cast<unsigned>(ceil_div(extent_of(batch.first).columns, width)));
   }
 
   /// Tiles whose columns are samples.
@@ -48,23 +69,27 @@ class Tiling {
   /// Each image as one row of `items_of(image)` columns, in tiles of `width`.
   template <class ItemsOf>
   static Tiling of_items(const Batch& batch, int width, ItemsOf items_of) {
-    return {batch, batch.images, width, 1, [=](const ImageRecord& image) { return ceil_div<int64_t>(items_of(image), width); }};
+    return {batch, batch.images, width, 1, [=](const ImageRecord& image) { return Extent{items_of(image), 1}; }};
   }
 
-  [[nodiscard]] unsigned blocks() const { return blocks_per_plane_ * planes_; }
+  [[nodiscard]] unsigned blocks() const { return by_blocks_.divisor() * planes_; }
   [[nodiscard]] __host__ __device__ int width() const { return width_; }
   [[nodiscard]] __host__ __device__ int height() const { return height_; }
+  /// With a thread for each element, this thread's place in the tile.
+  [[nodiscard]] __device__ int own_x() const { return static_cast<int>(by_width_.remainder(threadIdx.x)); }
+  [[nodiscard]] __device__ int own_y() const { return static_cast<int>(by_width_.quotient(threadIdx.x)); }
   /// The plane, or the image, that this block works on.
-  [[nodiscard]] __device__ int plane() const { return static_cast<int>(blockIdx.x / blocks_per_plane_); }
+  [[nodiscard]] __device__ int plane() const { return static_cast<int>(by_blocks_.quotient(blockIdx.x)); }
 
   /// Calls `visit(tile)` for this block's share of a plane.
   template <class Visit>
   __device__ void for_each(int64_t columns, int rows, Visit visit) const {
-    const int64_t across = ceil_div(columns, width_);
-    for (int64_t index = blockIdx.x % blocks_per_plane_;; index += blocks_per_plane_) {
-      const int64_t down = index / across;
+    for (int64_t index = by_blocks_.remainder(blockIdx.x);; index += by_blocks_.divisor()) {
+      const int64_t across = one_tile_each_ ? by_across_.divisor() : ceil_div(columns, width_);
+      const int64_t down = one_tile_each_ ? by_across_.quotient(static_cast<unsigned>(index)) : index / across;
       if (down * height_ >= rows) return;
       visit(Tile{(index - down * across) * width_, down * height_});
+      if (one_tile_each_) return;
     }
   }
 
@@ -72,8 +97,8 @@ class Tiling {
   template <class Visit>
   __device__ void for_each_element(int64_t columns, int rows, Visit visit) const {
     for_each(columns, rows, [&](Tile tile) {
-      const int64_t x = tile.x + thread_rank() % width_;
-      const int64_t y = tile.y + thread_rank() / width_;
+      const int64_t x = tile.x + own_x();
+      const int64_t y = tile.y + own_y();
       if (x < columns && y < rows) visit(x, y);
     });
   }
@@ -85,7 +110,8 @@ class Tiling {
 
  private:
   int width_, height_, planes_;
-  unsigned blocks_per_plane_;
+  IndexDivider by_width_, by_blocks_, by_across_;
+  bool one_tile_each_;  ///< As in any tensor of a usual size, which then needs no division.
 };
 
 /// How many blocks of this shape the device runs at once.

@@ -1,54 +1,33 @@
-// The frame of the fast filters from bytes to bytes.
-//
-// A block stages a tile in shared memory, shifted so that each window starts at its output's own column. A thread then
-// computes 16 neighbouring samples of two rows. Channels are not told apart: the weights are spread out instead, with
-// zeros between them.
+// A tile of bytes in shared memory, with the halo that its windows need.
 #pragma once
 
-#include <algorithm>
-#include <optional>
-#include <vector>
-
-#include "variants/common/tune.cuh"
+#include "runtime/intrinsics.cuh"
 #include "variants/common/vectors.cuh"
-#include "variants/filter/weighted.cuh"
+#include "variants/common/window.cuh"
 
 namespace pixelproof {
 
-constexpr int widest_taps = 17;  ///< In samples.
-constexpr int tallest_taps = 17;
 constexpr int byte_tile_warps = 4;
 constexpr int byte_tile_width = warp_size * vector_bytes;
 constexpr int staged_row_vectors = warp_size + 1;
 
-/// A row of weights, with the other channels' zeros in it, is this many samples long.
-inline int spread_width(const FilterProblem& problem) { return (problem.window.common.window.width - 1) * problem.in.plane_channels() + 1; }
-
-inline bool fits_byte_tile(const FilterProblem& problem) {
-  return problem.in.type == Type::u8 && problem.out.type == Type::u8 && problem.on_host != nullptr && spread_width(problem) <= widest_taps &&
-         problem.window.common.window.height <= tallest_taps;
-}
-
-/// What the host works out from each image's weights. `Plan` has a `window`.
-template <class Plan>
-struct PlannedProblem {
-  Batch in, out;
-  Varying<Plan> plans;
-  BorderRule border;
-
-  [[nodiscard]] __device__ const Plan& plan(int image) const { return plans.varies ? plans.each[image] : plans.common; }
-};
-
 class ByteTile {
  public:
-  __device__ ByteTile(const Plane& in, const Plane& out, const BorderRule& border, Window window, const Tiling& tiling, Tile tile)
+  /// The staged rows start `lead` samples before the outputs.
+  __device__ ByteTile(const Plane& in, const Plane& out, const BorderRule& border, Window window, int lead, const Tiling& tiling, Tile tile)
       : out_(out), tile_(tile), outputs_(static_cast<int>(lesser<int64_t>(byte_tile_width, out.row_samples() - tile.x))),
         rows_(static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y))) {
     __syncthreads();  // The last tile may still be in use.
-    stage(in, border, window);
+    const int64_t top = tile.y - window.anchor_y;
+    const int rows = rows_ + window.height - 1;
+    const int first = lead - window.anchor_x * in.channels;
+    const Area area{tile.x - lead, top, first, first + outputs_ + (window.width - 1) * in.channels, rows, top >= 0 && top + rows <= in.height};
+    const bool aligned = (misalignment(in.data) | in.pitch | area.origin) % sizeof(uint2) == 0;
+    aligned && (area.inside || border.mode != BorderMode::constant) ? stage_aligned(in, border, area) : stage(in, border, area);
     __syncthreads();
   }
 
+  [[nodiscard]] __device__ const Plane& out() const { return out_; }
   [[nodiscard]] __device__ int rows() const { return rows_; }
   [[nodiscard]] __device__ int outputs() const { return outputs_; }
   [[nodiscard]] __device__ Tile origin() const { return tile_; }
@@ -81,13 +60,55 @@ class ByteTile {
  private:
   __device__ static uint4* staged() { return dynamic_shared<uint4>(); }
 
-  __device__ void stage(const Plane& in, const BorderRule& border, Window window) const {
-    const int64_t origin = tile_.x - window.anchor_x * in.channels;
-    const int64_t top = tile_.y - window.anchor_y;
-    const int rows = rows_ + window.height - 1;
-    const VectorSplit split(in.row_samples(), origin, 0, outputs_ + (window.width - 1) * in.channels, false);
+  /// Staged column 0 is sample `origin` of the rows from `top` on. Columns `first` to `end` - 1 are needed.
+  struct Area {
+    int64_t origin, top;
+    int first, end, rows;
+    bool inside;  ///< All the rows are in the plane.
+  };
+
+  __device__ static void stage_aligned(const Plane& in, const BorderRule& border, const Area& area) {
+    constexpr int chunk = sizeof(uint2);
+    const auto copied_first = static_cast<int>(greater<int64_t>(-area.origin, 0));
+    const auto copied_end = static_cast<int>(greater<int64_t>(lesser<int64_t>(in.row_samples() - area.origin, area.end + chunk - 1) & -chunk, copied_first));
+    const auto source_row = [&](int y) { return area.inside ? static_cast<int>(area.top) + y : border_index(area.top + y, in.height, border.mode); };
+    bool copies[3];
+#pragma unroll
+    for (int i = 0; i < 3; ++i) copies[i] = (i * warp_size + lane_rank()) * chunk >= copied_first && (i * warp_size + lane_rank()) * chunk < copied_end;
+    const auto copy_row = [&](int y, const uint8_t* row) {
+      const uint2* from = reinterpret_cast<const uint2*>(row + area.origin) + lane_rank();
+      uint2* to = reinterpret_cast<uint2*>(staged() + y * staged_row_vectors) + lane_rank();
+#pragma unroll
+      for (int i = 0; i < 3; ++i) {
+        if (copies[i]) start_copy(to + i * warp_size, from + i * warp_size);
+      }
+    };
+    const uint8_t* row = in.row<uint8_t>(area.top + warp_rank());
+    for (int y = warp_rank(); area.inside && y < area.rows; y += byte_tile_warps, row += byte_tile_warps * in.pitch) copy_row(y, row);
+#pragma unroll 1
+    for (int y = warp_rank(); !area.inside && y < area.rows; y += byte_tile_warps) copy_row(y, in.row<uint8_t>(source_row(y)));
+
+    // The columns past the row's ends, and its last few: a thread takes one row of each.
+    const auto fill = [&](int first, int end) {
+#pragma unroll 1
+      for (int y = thread_rank(); y < area.rows; y += byte_tile_warps * warp_size) {
+        const int source = source_row(y);
+#pragma unroll 2
+        for (int x = first; x < end; ++x) reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[x] = Column<uint8_t>(in, border, area.origin + x)[source];
+      }
+    };
+    if (area.first < copied_first) fill(area.first, copied_first);
+    if (copied_end < area.end) fill(copied_end, area.end);
+    finish_copies();
+  }
+
+  __device__ static void stage(const Plane& in, const BorderRule& border, const Area& area) {
+    const int64_t origin = area.origin;
+    const int64_t top = area.top;
+    const int rows = area.rows;
+    const VectorSplit split(in.row_samples(), origin, area.first, area.end, false);
     const uint8_t* own = in.row<uint8_t>(0) + origin + lane_rank() * vector_bytes;
-    const bool inside = top >= 0 && top + rows <= in.height;
+    const bool inside = area.inside;
     const auto source_row = [&](int y) { return inside ? static_cast<int>(top) + y : border_index(top + y, in.height, border.mode); };
     const auto staged_byte = [&](int y, int single) -> uint8_t& { return reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[split.single(single)]; };
 
@@ -129,57 +150,5 @@ class ByteTile {
   Tile tile_;
   int outputs_, rows_;
 };
-
-/// Calls `add(sums, inputs, j)` for each row j of the weights and both output rows, which share their input rows.
-template <class Sums, class Read, class Add>
-__device__ void sum_two_rows(int y, int height, Sums& upper, Sums& lower, Read read, Add add) {
-  add(upper, read(y), 0);
-#pragma unroll 1
-  for (int j = 1; j < height; ++j) {
-    const auto inputs = read(y + j);
-    add(upper, inputs, j);
-    add(lower, inputs, j - 1);
-  }
-  add(lower, read(y + height), height - 1);
-}
-
-/// Runs `Arithmetic::compute(plan, tile, y)` for each pair of rows.
-template <class Arithmetic>
-__global__ void __launch_bounds__(byte_tile_warps* warp_size, 5)
-    filter_byte_tiles(const __grid_constant__ PlannedProblem<typename Arithmetic::Plan> problem, Tiling tiling) {
-  using Plan = typename Arithmetic::Plan;
-  __shared__ uint4 plan_copy[sizeof(Plan) / sizeof(uint4)];
-  const Plane in = problem.in.plane(tiling.plane());
-  const Plane out = problem.out.plane(tiling.plane());
-  const Plan& given = problem.plan(in.image);
-  if (threadIdx.x < sizeof(Plan) / sizeof(uint4)) plan_copy[threadIdx.x] = reinterpret_cast<const uint4*>(&given)[threadIdx.x];
-  const Window window = given.window;
-  tiling.for_each(out.row_samples(), out.height, [&](Tile place) {
-    const ByteTile tile(in, out, problem.border, window, tiling, place);
-    for (int y = 2 * warp_rank(); y < tile.rows(); y += 2 * byte_tile_warps) Arithmetic::compute(*reinterpret_cast<const Plan*>(plan_copy), tile, out, y);
-  });
-}
-
-/// `make_plan(problem, weights)` gives an optional plan, which `accepts` has found to be there.
-template <class Arithmetic, class MakePlan>
-void run_byte_tiles(const FilterProblem& problem, Context& context, MakePlan make_plan) {
-  using Plan = typename Arithmetic::Plan;
-  static_assert(alignof(Plan) == sizeof(uint4) && sizeof(Plan) <= byte_tile_warps * warp_size * sizeof(uint4));
-  std::vector<Plan> plans;
-  for (const Weights& weights : problem.host_weights()) plans.push_back(*make_plan(problem, weights));
-  const PlannedProblem<Plan> planned{problem.in, problem.out, {plans.front(), problem.window.varies, problem.window.varies ? context.upload<Plan>(plans) : nullptr}, problem.border};
-
-  const int window_height = problem.window.common.window.height;
-  const bool small = problem.out.pixels * problem.out.channels < int64_t{context.multiprocessors()} * 4 * 32 * byte_tile_width;
-  const int height = small ? 8 : tune("BT_H", 64);
-  const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, height);
-  const std::size_t shared = sizeof(uint4) * staged_row_vectors * (height + window_height - 1);
-  launch(context, {tiling.blocks(), byte_tile_warps * warp_size, shared}, filter_byte_tiles<Arithmetic>, planned, tiling);
-}
-
-template <class MakePlan>
-bool all_have_plans(const FilterProblem& problem, MakePlan make_plan) {
-  return fits_byte_tile(problem) && std::ranges::all_of(problem.host_weights(), [&](const Weights& weights) { return make_plan(problem, weights).has_value(); });
-}
 
 }  // namespace pixelproof

@@ -1,8 +1,9 @@
 // Sums in f32, with a bound on their error. A sum that is further than the bound from every rounding boundary is
-// settled; the warp redoes the others together. Loses when most results are ties.
+// settled; the warp redoes the others together. Loses to `tensor-planes`, most of all
+// for large windows, whose bound is wide.
 #include <cmath>
 
-#include "variants/filter/byte_tile.cuh"
+#include "variants/filter/redo.cuh"
 
 namespace pixelproof {
 namespace {
@@ -13,22 +14,20 @@ constexpr int padded_width = 20;
 constexpr double weight_scale = 0x1p100;
 constexpr double sum_scale = 0x1p49;
 
-struct alignas(16) FloatPlan {
+struct FloatPlan {
+  PlanShape shape;
   float weights[tallest_taps][padded_width];
-  Window window;
-  int channels;
   float to_unit, unit_offset;  ///< Take a sum to its result / 255.
   float sure_within;           ///< Of an integer.
-  double double_error;         ///< Of a sum in double.
-  FilterEnd end;
+  RedoPlan redo;
 };
 
 std::optional<FloatPlan> make_plan(const FilterProblem& problem, const Weights& weights) {
   const Window window = weights.window;
   // Truncating is rounding what is a half less, once boundaries are out of the question.
   const double offset = problem.delta - (problem.rounding == Rounding::toward_zero ? 0.5 : 0);
-  FloatPlan plan{.window = window, .channels = problem.in.plane_channels(), .to_unit = static_cast<float>(sum_scale / problem.divisor / 255),
-                 .unit_offset = static_cast<float>(offset / 255), .end = FilterEnd(problem)};
+  FloatPlan plan{.shape = {problem, weights}, .to_unit = static_cast<float>(sum_scale / problem.divisor / 255),
+                 .unit_offset = static_cast<float>(offset / 255), .redo = {problem, weights}};
   // Each FMA errs by 2^-24 of its result, which lies between the sums so far of the negative and the positive terms.
   double positive = 0;
   double negative = 0;
@@ -36,7 +35,7 @@ std::optional<FloatPlan> make_plan(const FilterProblem& problem, const Weights& 
   for (int index = 0; index < window.width * window.height; ++index) {
     const double weight = weights.values[index];
     if (std::fabs(weight) > 0x1p24) return std::nullopt;
-    plan.weights[index / window.width][index % window.width * plan.channels] = static_cast<float>(weight * weight_scale);
+    plan.weights[index / window.width][plan.shape.sample_of(index % window.width)] = static_cast<float>(weight * weight_scale);
     (weight > 0 ? positive : negative) += 255 * std::fabs(weight);
     if (weight != 0) partial_sums += std::max(positive, negative);
   }
@@ -44,26 +43,7 @@ std::optional<FloatPlan> make_plan(const FilterProblem& problem, const Weights& 
   const double error = 1.01 * 0x1p-24 * ((partial_sums + std::max(positive, negative)) / problem.divisor + std::fabs(offset) + 256 + 2);
   if (error > 0.05) return std::nullopt;
   plan.sure_within = static_cast<float>(0.5 - error);
-  plan.double_error = 0x1p-48 * (positive + negative);  // At most 10 terms a lane, then 5 steps across the lanes.
   return plan;
-}
-
-/// The whole warp computes one output, in double or if need be exactly.
-__device__ __attribute__((noinline)) void redo(const FloatPlan& plan, int x, int y, Plane out, Tile origin) {
-  const int width = plan.window.width;
-  const auto term = [&](int tap) {
-    const int j = tap / width;
-    const int sample = (tap - j * width) * plan.channels;
-    return plan.weights[j][sample] * (1 / weight_scale) * reinterpret_cast<const uint8_t*>(ByteTile::row(y + j))[x + sample];
-  };
-  const int taps = width * plan.window.height;
-  double sum = 0;
-  for (int tap = lane_rank(); tap < taps; tap += warp_size) sum += term(tap);
-  sum = warp_inclusive_sum(sum);
-  if (lane_rank() != warp_size - 1 || plan.end.store_if_sure({sum, plan.double_error}, out, origin.x + x, origin.y + y)) return;
-  ExactSum exact;
-  for (int tap = 0; tap < taps; ++tap) exact.add(term(tap));
-  plan.end.store_exact(exact, out, origin.x + x, origin.y + y);
 }
 
 template <int width>
@@ -99,9 +79,9 @@ struct CheckedFloats {
     return doubts & ((1U << present) - 1);
   }
 
-  __device__ static void compute(const Plan& plan, const ByteTile& tile, const Plane& out, int y) {
+  __device__ static void compute(const Plan& plan, const ByteTile& tile, int y) {
     float sums[2][vector_bytes] = {};
-    sum_two_rows(y, plan.window.height, sums[0], sums[1], [](int row) { return read(row); }, [&](float(&row)[vector_bytes], const Inputs& inputs, int j) {
+    sum_two_rows(y, plan.shape.window.height, sums[0], sums[1], [](int row) { return read(row); }, [&](float(&row)[vector_bytes], const Inputs& inputs, int j) {
 #pragma unroll
       for (int tap = 0; tap < width; ++tap) {
         const float4 four = reinterpret_cast<const float4*>(plan.weights[j])[tap / 4];
@@ -112,13 +92,7 @@ struct CheckedFloats {
     });
     unsigned doubts = finish(plan, tile, y, sums[0]);
     doubts |= finish(plan, tile, y + 1, sums[1]) << vector_bytes;
-    while (const unsigned lanes = __ballot_sync(all_lanes, doubts != 0)) {
-      __syncwarp();  // Orders the vector stores before the bytes that mend them.
-      const int lane = __ffs(static_cast<int>(lanes)) - 1;
-      const int bit = __shfl_sync(all_lanes, __ffs(static_cast<int>(doubts)) - 1, lane);
-      if (lane == lane_rank()) doubts &= doubts - 1;
-      redo(plan, lane * vector_bytes + bit % vector_bytes, y + bit / vector_bytes, out, tile.origin());
-    }
+    redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return int2{lane_rank() * vector_bytes + bit % vector_bytes, y + bit / vector_bytes}; });
   }
 };
 
@@ -127,7 +101,7 @@ void run_at_width(const FilterProblem& problem, Context& context) {
   if constexpr (sizeof...(wider) > 0) {
     if (spread_width(problem) > width) return run_at_width<wider...>(problem, context);
   }
-  run_byte_tiles<CheckedFloats<width>>(problem, context, make_plan);
+  run_byte_tiles<InRowPairs<CheckedFloats<width>>>(problem, context, make_plan);
 }
 
 const Registration checked_float(Variant<FilterProblem>{
@@ -135,7 +109,7 @@ const Registration checked_float(Variant<FilterProblem>{
              .inputs = "u8 to u8, with host weights of up to 17 x 17 samples whose error bound is below 0.05"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
     .priority = [](const FilterProblem&) { return 30; },
-    .run = run_at_width<3, 5, 7, 9, 11, 13, 15, widest_taps>,
+    .run = run_at_width<3, 5, 7, 11, 15, widest_taps>,
 });
 
 }  // namespace

@@ -1,46 +1,32 @@
 // Weights that scale to signed bytes need no rounding at all: `dp4a` multiplies four of them by four samples. The samples
-// are never shifted; each of the four alignments has its own shifted copy of the weights.
-#include <cmath>
-
-#include "runtime/intrinsics.cuh"
-#include "variants/common/byte_divider.cuh"
-#include "variants/filter/byte_tile.cuh"
+// are never shifted; each of the four alignments has its own shifted copy of the weights. Loses to `tensor-integer`.
+#include "variants/filter/byte_filter.cuh"
+#include "variants/filter/byte_scaling.cuh"
 
 namespace pixelproof {
 namespace {
 
 constexpr int most_words = (widest_taps + 3 + 3) / 4;
 
-/// The result is (sum + start) / divisor, in integers.
-struct alignas(16) IntegerPlan {
+struct IntegerPlan {
+  PlanShape shape;
   unsigned weights[tallest_taps][most_words][4];  ///< The last index is the output's place in its word.
-  Window window;
-  int start, most;  ///< With the divider's bias.
-  ByteDivider divider;
+  ByteScaling scaling;
 };
 
 std::optional<IntegerPlan> make_plan(const FilterProblem& problem, const Weights& weights) {
-  const Window window = weights.window;
-  const std::span values(weights.values, window.width * window.height);
-  const auto is_whole = [](double value) { return value == std::trunc(value); };
-  for (double scale = 1; scale * problem.divisor < 1 << 16; scale *= 2) {
-    const double divisor = scale * problem.divisor;
-    const double start = problem.delta * divisor;
-    if (!is_whole(start) || !std::ranges::all_of(values, [&](float value) { return is_whole(value * scale); })) continue;
-    if (std::fabs(start) > 1 << 30 || std::ranges::any_of(values, [&](float value) { return value * scale < -128 || value * scale > 127; })) break;
-
-    const ByteDivider divider(static_cast<unsigned>(divisor), problem.rounding);
-    IntegerPlan plan{{}, window, static_cast<int>(start + divider.bias()), static_cast<int>(255 * divisor + divider.bias()), divider};
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      const unsigned byte = static_cast<int>(values[index] * scale) & 0xff;
-      for (int place = 0; place < 4; ++place) {
-        const std::size_t sample = place + index % window.width * problem.in.plane_channels();
-        plan.weights[index / window.width][sample / 4][place] |= byte << 8 * (sample % 4);
-      }
+  const std::optional<ByteScaling> scaling = ByteScaling::of(problem, weights);
+  if (!scaling) return std::nullopt;
+  IntegerPlan plan{{problem, weights}, {}, *scaling};
+  const int width = weights.window.width;
+  for (int index = 0; index < width * weights.window.height; ++index) {
+    const unsigned byte = static_cast<int>(weights.values[index] * scaling->scale) & 0xff;
+    for (int place = 0; place < 4; ++place) {
+      const int sample = place + plan.shape.sample_of(index % width);
+      plan.weights[index / width][sample / 4][place] |= byte << 8 * (sample % 4);
     }
-    return plan;
   }
-  return std::nullopt;
+  return plan;
 }
 
 template <int words>
@@ -50,17 +36,17 @@ struct DotProducts {
     unsigned each[8];
   };
 
-  __device__ static void compute(const Plan& plan, const ByteTile& tile, const Plane& /*out*/, int y) {
-    const ByteDivider divider = plan.divider;
+  __device__ static void compute(const Plan& plan, const ByteTile& tile, int y) {
+    const ByteScaling scaling = plan.scaling;
     int sums[2][vector_bytes];
 #pragma unroll
-    for (int i = 0; i < vector_bytes; ++i) sums[0][i] = sums[1][i] = plan.start;
+    for (int i = 0; i < vector_bytes; ++i) sums[0][i] = sums[1][i] = scaling.start;
     const auto read = [](int row) {
       Inputs inputs;
       ByteTile::read(row, inputs.each);
       return inputs;
     };
-    sum_two_rows(y, plan.window.height, sums[0], sums[1], read, [&](int(&row)[vector_bytes], const Inputs& inputs, int j) {
+    sum_two_rows(y, plan.shape.window.height, sums[0], sums[1], read, [&](int(&row)[vector_bytes], const Inputs& inputs, int j) {
 #pragma unroll
       for (int word = 0; word < words; ++word) {
         const uint4 four = *reinterpret_cast<const uint4*>(plan.weights[j][word]);
@@ -69,23 +55,16 @@ struct DotProducts {
         for (int i = 0; i < vector_bytes; ++i) row[i] = dot_bytes(inputs.each[i / 4 + word], weights[i % 4], row[i]);
       }
     });
-#pragma unroll
-    for (int row = 0; row < 2; ++row) {
-      unsigned clamped[vector_bytes];
-#pragma unroll
-      for (int i = 0; i < vector_bytes; ++i) clamped[i] = clamp_from_zero(sums[row][i], plan.most);
-      divider.divide(clamped);
-      tile.store(y + row, gather_bytes(clamped, divider.quotient_byte()));
-    }
+    tile.store(y, scaling.finish(sums[0]));
+    tile.store(y + 1, scaling.finish(sums[1]));
   }
 };
 
 void run(const FilterProblem& problem, Context& context) {
   const int width = spread_width(problem);
-  if (width <= 5) return run_byte_tiles<DotProducts<2>>(problem, context, make_plan);
-  if (width <= 9) return run_byte_tiles<DotProducts<3>>(problem, context, make_plan);
-  if (width <= 13) return run_byte_tiles<DotProducts<4>>(problem, context, make_plan);
-  run_byte_tiles<DotProducts<most_words>>(problem, context, make_plan);
+  if (width <= 5) return run_byte_tiles<InRowPairs<DotProducts<2>>>(problem, context, make_plan);
+  if (width <= 9) return run_byte_tiles<InRowPairs<DotProducts<3>>>(problem, context, make_plan);
+  run_byte_tiles<InRowPairs<DotProducts<most_words>>>(problem, context, make_plan);
 }
 
 const Registration packed_integer(Variant<FilterProblem>{

@@ -11,12 +11,14 @@ namespace {
 constexpr int tile_words = 8;
 constexpr int tile_rows = 32;
 constexpr int threads = tile_words * tile_rows;
+constexpr int slots_per_word = runs_per_word + 1;  // One spare, so that neighbours fall in different banks.
+constexpr int group = 4;
 
 /// A thread's word in a tile.
 struct Place {
   int x, y;
 
-  __device__ explicit Place(int rank) : x(rank % tile_words), y(rank / tile_words) {}
+  __device__ explicit Place(int rank) : x(rank & (tile_words - 1)), y(static_cast<int>(static_cast<unsigned>(rank) / tile_words)) {}
   __device__ Place(int across, int down) : x(across), y(down) {}
 
   [[nodiscard]] __device__ bool is_in_tile() const { return x >= 0 && x < tile_words && y >= 0; }
@@ -63,38 +65,67 @@ __device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
   return packed;
 }
 
+/// Calls `step()` while `more()`, with the warp together at each step. Left alone, lanes that part never meet again.
+template <class More, class Step>
+__device__ void repeat_together(More more, Step step) {
+  while (__any_sync(all_lanes, more())) {
+    if (more()) step();
+  }
+}
+
 template <class T>
-__global__ void __launch_bounds__(threads) unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
+__global__ void __launch_bounds__(threads, 6) unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
   __shared__ unsigned words[threads];
-  __shared__ int local[runs_per_word][threads];
-  const auto in_tile = [&](int node) { return &local[node & (runs_per_word - 1)][node >> 4]; };
+  __shared__ int local[threads * slots_per_word];
+  const auto in_tile = [&](int node) { return &local[node]; };
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
   const Place own(thread_rank());
-  const int first = thread_rank() * runs_per_word;
+  const int first = thread_rank() * slots_per_word;
+  const auto above = [&](Link link) { return first + (link.dx - tile_words) * slots_per_word + link.other_run; };
   tiling.for_each(in.width, in.height, [&](Tile tile) {
     const unsigned word = pack_word<T>(in, tile, problem.in.alignment == sizeof(uint4));
     const int count = run_count(word);
-    __syncthreads();  // The last tile may still be in use.
     words[thread_rank()] = word;
-    for (int run = 0; run < count; ++run) *in_tile(first + run) = first + run;
     __syncthreads();
 
+    // A run's first link needs no union: it is simply its parent.
     const Neighbourhood around([&](int dx, int dy) { return Place(own.x + dx, own.y + dy).is_in_tile() ? words[thread_rank() + dy * tile_words + dx] : 0; });
-    if (around.joins_left()) unite(in_tile, first, first - runs_per_word + run_count(around.left) - 1);
-    around.for_each_link_up(problem.connectivity == 8, ~0U, [&](int run, int dx, int other) {
-      unite(in_tile, first + run, first + (dx - tile_words) * runs_per_word + other);
-    });
+    Contacts contacts = around.contacts(problem.connectivity == 8);
+#pragma unroll 1
+    for (int node = first; node < first + count; ++node) local[node] = node;
+    for (Contacts firsts = contacts.take_firsts(word); firsts.any() != 0;) {
+      const Link link = around.take(firsts);
+      local[first + link.run] = above(link);
+    }
+    const int left = first - slots_per_word + run_count(around.left) - 1;
+    bool needs_left = around.joins_left();
+    if (needs_left && local[first] == first) {
+      local[first] = left;
+      needs_left = false;
+    }
     __syncthreads();
 
-    if (!own.is_in(in, tile)) return;
+    repeat_together([&] { return needs_left || contacts.any() != 0; },
+                    [&] {
+                      const Link link = needs_left ? Link{} : around.take(contacts);
+                      unite(in_tile, first + link.run, needs_left ? left : above(link));
+                      needs_left = false;
+                    });
+    __syncthreads();
+
     const int index = own.word(runs, tile);
+    const int corner = Place(0).word(runs, tile);
     unsigned roots = 0;
-    for (int run = 0; run < count; ++run) {
-      const int root = find_root(in_tile, first + run);
-      roots |= root == first + run ? 1U << run : 0;
-      *runs(index * runs_per_word + run) = Place(root >> 4).word(runs, tile) * runs_per_word + (root & (runs_per_word - 1));
-    }
+    int run = 0;
+    repeat_together([&] { return run < count; },
+                    [&] {
+                      const auto root = static_cast<unsigned>(find_root(in_tile, first + run));
+                      const Place place(static_cast<int>(root / slots_per_word));
+                      roots |= root == static_cast<unsigned>(first + run) ? 1U << run : 0;
+                      runs.parents[run++ * runs.words + index] = (corner + place.y * runs.across + place.x) * runs_per_word + static_cast<int>(root % slots_per_word);
+                    });
+    if (!own.is_in(in, tile)) return;
     runs.bits[index] = word;
     runs.roots[index] = roots;
   });
@@ -115,9 +146,10 @@ __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Run
     const bool linked_above = own.y > 0 && (around.up & around.up_left >> 31) != 0;
     if (warp_rank() == 1 && around.joins_left() && !linked_above) unite(runs, first, first - runs_per_word + run_count(around.left) - 1);
     const unsigned bits = on_top ? 0xffU << 8 * (lane_rank() % 4) : (own.y > 0 ? 1U << (own.x == 0 ? 0 : word_bits - 1) : 0);
-    around.for_each_link_up(problem.connectivity == 8, bits, [&](int run, int dx, int other) {
-      if (!Place(own.x + dx, own.y - 1).is_in_tile()) unite(runs, first + run, first + (dx - runs.across) * runs_per_word + other);
-    });
+    for (Contacts contacts = around.contacts(problem.connectivity == 8).among(bits); contacts.any() != 0;) {
+      const Link link = around.take(contacts);
+      if (!Place(own.x + link.dx, own.y - 1).is_in_tile()) unite(runs, first + link.run, first + (link.dx - runs.across) * runs_per_word + link.other_run);
+    }
   });
 }
 
@@ -141,10 +173,12 @@ __global__ void count_run_roots(LabelProblem problem, Tiling tiling, Runs all, R
 /// Each run's label, through its tile's root to the true one. Several chains of loads are in flight at once.
 __device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int index, int count, int* labels) {
   constexpr int in_flight = 4;
+  const auto first_start = static_cast<int>(__ldg(starts));
+#pragma unroll 1
   for (int first = 0; first < count; first += in_flight) {
     int nodes[in_flight];
 #pragma unroll
-    for (int i = 0; i < in_flight; ++i) nodes[i] = __ldg(runs(index * runs_per_word + lesser(first + i, count - 1)));
+    for (int i = 0; i < in_flight; ++i) nodes[i] = __ldg(&runs.parents[lesser(first + i, count - 1) * runs.words + index]);
 #pragma unroll
     for (int& node : nodes) node = __ldg(runs(node));
 #pragma unroll
@@ -152,15 +186,50 @@ __device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int
       const unsigned word = nodes[i] >> 4;
       const unsigned roots = __ldg(&runs.roots[word]);
       const unsigned through = roots & ((2U << (nodes[i] & (runs_per_word - 1))) - 1);
-      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items]) - __ldg(starts)) + static_cast<int>(roots >> 16) + __popc(through);
+      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items])) - first_start + static_cast<int>(roots >> 16) + __popc(through);
     }
   }
 }
 
+/// The labels of the four pixels from `bit` on, which meet at most two runs.
+__device__ Group<int, group> four_labels(unsigned word, int bit, const int* labels) {
+  const unsigned set = word >> bit & 0xf;
+  const unsigned in_second = set & (set + (set & (0 - set)));
+  const int* own = labels + __popc(run_ends(word) & ((1U << bit) - 1));
+  const int one = own[0];
+  const int other = own[in_second != 0 ? 1 : 0];
+  Group<int, group> pixels;
+#pragma unroll
+  for (int i = 0; i < group; ++i) pixels.set(i, (set >> i & 1) == 0 ? 0 : (i >= 2 && (in_second >> i & 1) != 0 ? other : one));
+  return pixels;
+}
+
+/// The warp writes its own four rows of words, eight lanes to a word.
+__device__ void write_words(const Plane& out, Tile tile, unsigned word, const int (*labels)[slots_per_word], bool aligned) {
+  constexpr int rows = warp_size / tile_words;
+  constexpr int half_row = warp_size * group;
+  const int64_t top = tile.y + warp_rank() * rows;
+  const int bit = lane_rank() * group % word_bits;
+  const auto pixels = [&](int step) {
+    const int owner = step * group + lane_rank() * group / word_bits;
+    return four_labels(__shfl_sync(all_lanes, word, owner), bit, labels[warp_rank() * warp_size + owner]);
+  };
+  const int64_t left = tile.x + lane_rank() * group;
+  if (aligned && tile.x + 2 * half_row <= out.width && top + rows <= out.height) {
+#pragma unroll
+    for (int step = 0; step < 2 * rows; ++step) pixels(step).store_aligned(out.row<int>(top + step / 2) + left + step % 2 * half_row);
+    return;
+  }
+#pragma unroll 1
+  for (int step = 0; step < 2 * rows && top + step / 2 < out.height; ++step) {
+    const int64_t x = left + step % 2 * half_row;
+    pixels(step).store(out.row<int>(top + step / 2) + x, static_cast<int>(lesser<int64_t>(out.width - x, group)));
+  }
+}
+
 template <bool with_stats>
-__global__ void __launch_bounds__(threads) write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
-  constexpr int group = 4;
-  __shared__ int labels[threads][runs_per_word + 1];  // One spare, so that neighbours fall in different banks.
+__global__ void __launch_bounds__(threads, with_stats ? 4 : 6) write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+  __shared__ int labels[threads][slots_per_word];
   const Plane out = problem.out.plane(tiling.plane());
   const ImageRuns runs = all.of(out);
   const Place own(thread_rank());
@@ -170,29 +239,20 @@ __global__ void __launch_bounds__(threads) write_run_labels(LabelProblem problem
     if (word != 0) look_up_labels(runs, counts.of(out), own.word(runs, tile), run_count(word), labels[thread_rank()]);
     __syncwarp();
 
-    // The warp writes its own words, eight lanes to each.
-    const int bit = lane_rank() % (word_bits / group) * group;
-#pragma unroll
-    for (int step = 0; step < word_bits / group; ++step) {
-      const int owner = warp_rank() * warp_size + step * group + lane_rank() / (word_bits / group);
-      const Place place(owner);
-      if (tile.y + place.y >= out.height) break;
-      const unsigned bits = __shfl_sync(all_lanes, word, owner % warp_size);
-      Group<int, group> pixels;
-#pragma unroll
-      for (int i = 0; i < group; ++i) pixels.set(i, (bits >> (bit + i) & 1) != 0 ? labels[owner][run_at(bits, bit + i)] : 0);
-      const int64_t x = place.pixel(tile) + bit;
-      if (x < out.width) pixels.store(out.row<int>(tile.y + place.y) + x, static_cast<int>(lesser<int64_t>(out.width - x, group)));
-    }
+    write_words(out, tile, word, labels, problem.out.alignment == sizeof(uint4));
 
     if constexpr (with_stats) {
       BlockTable table(counts.keyed(problem).tallies_of(out), tile);
       const int* label = labels[thread_rank()];
-      unsigned ends = word & ~(word >> 1);
-      for_each_bit(run_starts(word), [&](int start) {
-        table.add(*label++, Part::run(own.x * word_bits + start, own.y, __ffs(static_cast<int>(ends)) - start));
-        ends &= ends - 1;
-      });
+      unsigned ends = run_ends(word);
+      unsigned starts = run_starts(word);
+      repeat_together([&] { return starts != 0; },
+                      [&] {
+                        const int start = __ffs(static_cast<int>(starts)) - 1;
+                        table.add(*label++, Part::run(own.x * word_bits + start, own.y, __ffs(static_cast<int>(ends)) - start));
+                        starts &= starts - 1;
+                        ends &= ends - 1;
+                      });
       table.finish();
     }
   });

@@ -9,6 +9,7 @@ constexpr int word_bits = 32;
 constexpr int runs_per_word = 16;
 
 __device__ inline unsigned run_starts(unsigned word) { return word & ~(word << 1); }
+__device__ inline unsigned run_ends(unsigned word) { return word & ~(word >> 1); }
 __device__ inline int run_count(unsigned word) { return __popc(run_starts(word)); }
 /// Which of the word's runs holds this bit.
 __device__ inline int run_at(unsigned word, int bit) { return __popc(run_starts(word) << (word_bits - 1 - bit)) - 1; }
@@ -17,6 +18,28 @@ template <class Visit>
 __device__ void for_each_bit(unsigned bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(__ffs(static_cast<int>(bits)) - 1);
 }
+
+/// Bits of a word that touch the row above: straight up or up and to the left, and up and to the right.
+struct Contacts {
+  unsigned behind, forward;
+
+  [[nodiscard]] __device__ unsigned any() const { return behind | forward; }
+  [[nodiscard]] __device__ Contacts among(unsigned bits) const { return {behind & bits, forward & bits}; }
+
+  /// Removes and returns the first contact of each of the word's runs. Adding the contacts to the word starts a carry
+  /// at each run's first, which clears that bit and no later contact's.
+  __device__ Contacts take_firsts(unsigned word) {
+    const unsigned firsts = any() & ~(word + any());
+    const Contacts taken{behind & firsts, forward & firsts & ~behind};
+    *this = {behind & ~taken.behind, forward & ~taken.forward};
+    return taken;
+  }
+};
+
+/// A run of a word, and one that it touches in the row above, in the word `dx` across.
+struct Link {
+  int run, dx, other_run;
+};
 
 /// A word, and those around it that come earlier or touch it from the right.
 struct Neighbourhood {
@@ -28,26 +51,23 @@ struct Neighbourhood {
 
   [[nodiscard]] __device__ bool joins_left() const { return (own & left >> 31) != 0; }
 
-  /// Calls `link(run, dx, other_run)` for enough of the contacts with the row above that start at `bits`, to connect
-  /// everything that touches. The other run is in the word `dx` across.
-  template <class Link>
-  __device__ void for_each_link_up(bool diagonal, unsigned bits, Link link) const {
+  /// Enough of the contacts with the row above to connect everything that touches.
+  [[nodiscard]] __device__ Contacts contacts(bool diagonal) const {
     const unsigned own_before = __funnelshift_l(left, own, 1);
     const unsigned up_before = __funnelshift_l(up_left, up, 1);
-    const unsigned straight = own & up & ~(own_before & up_before);
     const unsigned only_diagonal = diagonal ? own & ~up : 0;
-    const unsigned backward = only_diagonal & up_before & ~own_before;
-    const unsigned forward = only_diagonal & __funnelshift_r(up, up_right, 1) & ~__funnelshift_r(own, right, 1);
-    // One loop for both kinds that can share a bit, so that the lanes stay together.
-    for (unsigned first = (straight | backward) & bits, second = forward & bits; (first | second) != 0;) {
-      const bool is_forward = first == 0;
-      const int bit = __ffs(static_cast<int>(is_forward ? second : first)) - 1;
-      second &= is_forward ? second - 1 : second;
-      first &= first - 1;
-      const int other = bit + (is_forward ? 1 : -static_cast<int>(backward >> bit & 1));
-      const int dx = other >> 5;
-      link(run_at(own, bit), dx, run_at(dx < 0 ? up_left : (dx > 0 ? up_right : up), other & 31));
-    }
+    return {(own & up & ~(own_before & up_before)) | (only_diagonal & up_before & ~own_before),
+            only_diagonal & __funnelshift_r(up, up_right, 1) & ~__funnelshift_r(own, right, 1)};
+  }
+
+  /// Removes the lowest of some contacts, and says what it links.
+  __device__ Link take(Contacts& rest) const {
+    const int bit = __ffs(static_cast<int>(rest.any())) - 1;
+    const bool is_forward = (rest.behind >> bit & 1) == 0;
+    const int other = is_forward ? bit + 1 : bit - static_cast<int>(~up >> bit & 1);
+    rest = is_forward ? Contacts{rest.behind, rest.forward & (rest.forward - 1)} : Contacts{rest.behind & (rest.behind - 1), rest.forward};
+    const int dx = other >> 5;
+    return {run_at(own, bit), dx, run_at(dx < 0 ? up_left : (dx > 0 ? up_right : up), other & 31)};
   }
 };
 
@@ -59,7 +79,7 @@ struct ImageRuns {
   unsigned* roots;
   int* parents;  ///< By run and then word, so that neighbouring threads read neighbouring addresses.
 
-  __device__ int* operator()(int node) const { return parents + (node & (runs_per_word - 1)) * words + static_cast<unsigned>(node) / runs_per_word; }
+  __device__ int* operator()(int node) const { return parents + ((node & (runs_per_word - 1)) * words + (node >> 4)); }
 };
 
 __host__ __device__ inline int64_t words_in(int width, int height) { return ceil_div<int64_t>(width, word_bits) * height; }
@@ -76,9 +96,10 @@ struct Runs {
   }
 
   [[nodiscard]] __device__ ImageRuns of(const Plane& plane) const {
-    const auto words = static_cast<int>(words_in(plane.width, plane.height));
+    const auto across = static_cast<int>(ceil_div<unsigned>(plane.width, word_bits));
+    const int words = across * plane.height;
     unsigned* bits = memory + shares.start(plane) * words_of_scratch;
-    return {static_cast<int>(ceil_div<int64_t>(plane.width, word_bits)), words, bits, bits + words, reinterpret_cast<int*>(bits + 2 * words)};
+    return {across, words, bits, bits + words, reinterpret_cast<int*>(bits + 2 * words)};
   }
 };
 

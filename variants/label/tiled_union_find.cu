@@ -5,8 +5,8 @@ namespace {
 
 /// Whether a pixel's neighbour lies in its own tile.
 __device__ bool in_own_tile(const Tiling& tiling, int dx, int dy) {
-  const int x = thread_rank() % tiling.width() + dx;
-  return x >= 0 && x < tiling.width() && thread_rank() / tiling.width() + dy >= 0;
+  const int x = tiling.own_x() + dx;
+  return x >= 0 && x < tiling.width() && tiling.own_y() + dy >= 0;
 }
 
 __global__ void unite_in_tiles(LabelProblem problem, Tiling tiling) {
@@ -17,8 +17,8 @@ __global__ void unite_in_tiles(LabelProblem problem, Tiling tiling) {
   const int width = tiling.width();
   tiling.for_each(parents.out.width, parents.out.height, [&](Tile tile) {
     const int own = thread_rank();
-    const int64_t x = tile.x + own % width;
-    const int64_t y = tile.y + own / width;
+    const int64_t x = tile.x + tiling.own_x();
+    const int64_t y = tile.y + tiling.own_y();
     __syncthreads();  // The last tile may still be in use.
     local[own] = own;
     __syncthreads();

@@ -12,23 +12,23 @@ constexpr int rows_in_flight = 4;
 constexpr int warps = usual_threads / warp_size;
 using Keys = Group<unsigned, group>;
 
-__device__ void add_group(const Keyed& keyed, BlockTable& table, const Keys& keys, unsigned x, unsigned y) {
-  unsigned rest = 0;
-#pragma unroll
-  for (int i = 0; i < group; ++i) rest |= keys[i] != 0 ? 1U << i : 0;
-  while (rest != 0) {
-    const int first = __ffs(static_cast<int>(rest)) - 1;
-    unsigned key = keys[0];
+/// The pixels of one key in a group at (x, y), from a bit for each.
+__device__ Part part_of(unsigned alike, unsigned x, unsigned y) {
+  const unsigned area = __popc(alike);
+  const unsigned first = x + __ffs(static_cast<int>(alike)) - 1;
+  const auto places = static_cast<unsigned>(0x6655443333221100 >> 4 * alike & 0xf);  // The sum of each set's places.
+  return {area, area * x + places, area * y, first, x + 31 - __clz(alike), y, y << 16 | first};
+}
+
+__device__ void add_group(const Keyed& keyed, BlockTable& table, Keys keys, unsigned x, unsigned y) {
+  while (const unsigned key = greater(greater(keys[0], keys[1]), greater(keys[2], keys[3]))) {
     unsigned alike = 0;
 #pragma unroll
-    for (int i = 1; i < group; ++i) key = first == i ? keys[i] : key;
-#pragma unroll
-    for (int i = 0; i < group; ++i) alike |= keys[i] == key ? 1U << i : 0;
-    rest &= ~alike;
-    if (keyed.checked(key) == 0) continue;
-    const unsigned area = __popc(alike);
-    const auto offsets = static_cast<unsigned>(0x6655443333221100 >> 4 * alike & 0xf);  // The sum of each set's places.
-    table.add(key, {area, area * x + offsets, area * y, x + first, x + 31 - __clz(alike), y, y << 16 | (x + first)});
+    for (int i = 0; i < group; ++i) {
+      alike |= keys[i] == key ? 1U << i : 0;
+      keys.word(i) = keys[i] == key ? 0 : keys[i];
+    }
+    if (keyed.checked(key) != 0) table.add(key, part_of(alike, x, y));
   }
 }
 
@@ -40,14 +40,21 @@ __global__ void __launch_bounds__(usual_threads, 4) add_blocks(Keyed keyed, Tili
     BlockTable table(keyed.tallies_of(keys), tile);
     const auto present = static_cast<int>(lesser<int64_t>(keys.width - tile.x - x, group));
     const auto end = static_cast<int>(lesser<int64_t>((warp_rank() + 1) * rows_per_warp, keys.height - tile.y));
-    for (int y = warp_rank() * rows_per_warp; y < end && present > 0; y += rows_in_flight) {
+    const auto address = [&](int y) { return keys.row<unsigned>(tile.y + y) + tile.x + x; };
+    int y = warp_rank() * rows_per_warp;
+    for (; keyed.keys.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width && y + rows_in_flight <= end; y += rows_in_flight) {
       Keys rows[rows_in_flight];
 #pragma unroll
-      for (int i = 0; i < rows_in_flight; ++i) {
-        if (y + i < end) rows[i] = Keys::load(keys.row<unsigned>(tile.y + y + i) + tile.x + x, present);
-      }
+      for (int i = 0; i < rows_in_flight; ++i) rows[i] = Keys::load_aligned(address(y + i));
 #pragma unroll
-      for (int i = 0; i < rows_in_flight; ++i) add_group(keyed, table, rows[i], x, y + i);
+      for (int i = 0; i < rows_in_flight; ++i) {
+        add_group(keyed, table, rows[i], x, y + i);
+        __syncwarp();  // Lanes that part would otherwise stay apart.
+      }
+    }
+    for (; y < end; ++y) {
+      add_group(keyed, table, Keys::load(address(y), present), x, y);
+      __syncwarp();
     }
     table.finish();
   });
@@ -63,9 +70,10 @@ const Registration block_reduction(Variant<LabelStatsProblem>{
 
 void add_by_block_table(const Keyed& keyed, Context& context) {
   // Taller tiles mean fewer global atomics, as long as there are enough of them.
+  constexpr int step = warps * rows_in_flight;
   const int64_t resident = resident_blocks(context, add_blocks, usual_threads);
-  const int height = strip_height(keyed.keys, tile_width, resident, warps * rows_in_flight, 128);
-  const Tiling tiling = Tiling::of_pixels(keyed.keys, tile_width, ceil_div(height, warps) * warps);
+  const int height = strip_height(keyed.keys, tile_width, resident, step, 128);
+  const Tiling tiling = Tiling::of_pixels(keyed.keys, tile_width, ceil_div(height, step) * step);
   launch(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);
 }
 

@@ -6,8 +6,8 @@ namespace {
 __global__ void add_warps(Keyed keyed, Tiling tiling) {
   const Plane keys = keyed.keys.plane(tiling.plane());
   const ImageTallies tallies = keyed.tallies_of(keys);
-  const int x = thread_rank() % tiling.width();
-  const int y = thread_rank() / tiling.width();
+  const int x = tiling.own_x();
+  const int y = tiling.own_y();
   tiling.for_each(keys.width, keys.height, [&](Tile tile) {
     const bool inside = tile.x + x < keys.width && tile.y + y < keys.height;
     const unsigned key = inside ? keyed.checked(keys.row<unsigned>(tile.y + y)[tile.x + x]) : 0;

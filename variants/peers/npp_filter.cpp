@@ -1,7 +1,6 @@
-// NPP convolves, so it gets the weights reversed.
+// NPP convolves, so it gets the weights, and the anchor among them, turned by 180 degrees.
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include <pixelproof/filter.hpp>
 
@@ -20,12 +19,11 @@ template <class T, class Weight, class Function, class... Extra>
 void convolve(const FilterProblem& problem, Context& context, const char* name, Function function, Extra... extra) {
   const std::vector<Weight> reversed(values_of(problem).rbegin(), values_of(problem).rend());
   const Weight* weights = context.upload<Weight>(reversed);
-  Window window = problem.on_host->window;
-  if (std::getenv("NPP_MIRROR")) window = {window.width, window.height, window.width - 1 - window.anchor_x, window.height - 1 - window.anchor_y};
+  const Window window = problem.on_host->window;
   const NppStreamContext stream = stream_context(context);
   each_plane(problem, name, [&](const Plane& in, const Plane& out) {
     return function(in.row<T>(0), step(in), size(in), {0, 0}, out.row<T>(0), step(out), size(out), weights, {window.width, window.height},
-                    {window.anchor_x, window.anchor_y}, extra..., NPP_BORDER_REPLICATE, stream);
+                    {window.width - 1 - window.anchor_x, window.height - 1 - window.anchor_y}, extra..., NPP_BORDER_REPLICATE, stream);
   });
 }
 

@@ -25,9 +25,12 @@ struct BarrierVotes {
 };
 BarrierVotes barrier(bool vote);
 
-enum class Collective { synchronize, shuffle, ballot, match, add, minimum, maximum, bit_and, bit_or, bit_xor };
+enum class Collective { synchronize, shuffle, ballot, match, add, minimum, maximum, bit_and, bit_or, bit_xor, multiply };
 /// Waits for the lanes of `mask` to make the same call. `source` is the lane that a shuffle reads.
 std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsigned source = 0);
+
+/// The warp-wide matrix product that runtime/tensor_cores.cuh describes.
+int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums);
 
 /// Checks the address and may switch thread. The caller then updates it with no switch between.
 void before_atomic(const void* address, std::size_t bytes);

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <pixelproof/filter.hpp>
+
+#include "runtime/intrinsics.cuh"
+#include "variants/common/byte_divider.cuh"
+#include "variants/common/vectors.cuh"
+
+namespace pixelproof {
+
+/// For weights that a power of two scales to signed bytes: the result is (start + sum) / divisor, in integers.
+struct ByteScaling {
+  float scale;
+  int start, most;  ///< With the divider's bias.
+  ByteDivider divider;
+
+  static std::optional<ByteScaling> of(const FilterProblem& problem, const Weights& weights) {
+    const std::span values(weights.values, weights.window.width * weights.window.height);
+    const auto is_whole = [](double value) { return value == std::trunc(value); };
+    for (double scale = 1; scale * problem.divisor < 1 << 16; scale *= 2) {
+      const double divisor = scale * problem.divisor;
+      const double start = problem.delta * divisor;
+      if (!is_whole(start) || !std::ranges::all_of(values, [&](float value) { return is_whole(value * scale); })) continue;
+      if (std::fabs(start) > 1 << 30 || std::ranges::any_of(values, [&](float value) { return value * scale < -128 || value * scale > 127; })) break;
+      const ByteDivider divider(static_cast<unsigned>(divisor), problem.rounding);
+      return ByteScaling{static_cast<float>(scale), static_cast<int>(start + divider.bias()), static_cast<int>(255 * divisor + divider.bias()), divider};
+    }
+    return std::nullopt;
+  }
+
+  /// Sixteen results, from sums that include `start`.
+  [[nodiscard]] __device__ uint4 finish(const int (&sums)[vector_bytes]) const {
+    unsigned clamped[vector_bytes];
+#pragma unroll
+    for (int i = 0; i < vector_bytes; ++i) clamped[i] = clamp_from_zero(sums[i], most);
+    divider.divide(clamped);
+    return gather_bytes(clamped, divider.quotient_byte());
+  }
+};
+
+}  // namespace pixelproof

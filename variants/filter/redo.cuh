@@ -1,0 +1,59 @@
+// Outputs that a fast sum leaves in doubt are redone from the staged tile: in double, or if need be exactly.
+#pragma once
+
+#include <cmath>
+
+#include "variants/filter/byte_filter.cuh"
+
+namespace pixelproof {
+
+struct RedoPlan {
+  float weights[tallest_taps * widest_taps];
+  double error;  ///< Of their sum in double, in any order.
+  FilterEnd end;
+
+  RedoPlan(const FilterProblem& problem, const Weights& given) : weights{}, error(0), end(problem) {
+    const int taps = given.window.width * given.window.height;
+    std::copy_n(given.values, taps, weights);
+    double finest = HUGE_VAL;
+    for (const float weight : std::span(given.values, taps)) {
+      error += 255 * std::fabs(static_cast<double>(weight));
+      if (weight != 0) finest = std::min(finest, std::ldexp(1.0, std::ilogb(weight) - 23));
+    }
+    error = error < finest * 0x1p53 ? 0 : error * taps * 0x1p-53;  // Multiples of the finest ULP add exactly.
+  }
+};
+
+/// One output: by the whole warp together, or by this lane alone.
+__device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, const RedoPlan& plan, int x, int y, Plane out, Tile origin, bool together) {
+  const int width = shape.window.width;
+  const int taps = width * shape.window.height;
+  const auto term = [&](int tap) {
+    const int j = tap / width;
+    return static_cast<double>(plan.weights[tap]) * reinterpret_cast<const uint8_t*>(ByteTile::row(y + j))[x + shape.sample_of(tap - j * width)];
+  };
+  double sum = 0;
+  for (int tap = together ? lane_rank() : 0; tap < taps; tap += together ? warp_size : 1) sum += term(tap);
+  if (together) sum = warp_inclusive_sum(sum);
+  if ((together && lane_rank() != warp_size - 1) || plan.end.store_if_sure({sum, plan.error}, out, origin.x + x, origin.y + y)) return;
+  ExactSum exact;
+  for (int tap = 0; tap < taps; ++tap) exact.add(term(tap));
+  plan.end.store_exact(exact, out, origin.x + x, origin.y + y);
+}
+
+/// The warp mends what it has stored. `place_of(bit)` is the x and y of each bit of a lane's `doubts`.
+template <class PlaceOf>
+__device__ void redo_doubts(const PlanShape& shape, const RedoPlan& plan, const ByteTile& tile, unsigned doubts, PlaceOf place_of) {
+  constexpr int few_lanes = 4;
+  while (const unsigned lanes = __ballot_sync(all_lanes, doubts != 0)) {
+    __syncwarp();  // Orders the earlier stores before the bytes that mend them.
+    const bool together = __popc(lanes) <= few_lanes;
+    const int source = together ? __ffs(static_cast<int>(lanes)) - 1 : lane_rank();
+    const int2 own = place_of(__ffs(static_cast<int>(doubts)) - 1);
+    const int2 place{__shfl_sync(all_lanes, own.x, source), __shfl_sync(all_lanes, own.y, source)};
+    if ((together || doubts != 0) && place.x < tile.outputs() && place.y < tile.rows()) redo(shape, plan, place.x, place.y, tile.out(), tile.origin(), together);
+    if (source == lane_rank()) doubts &= doubts - 1;
+  }
+}
+
+}  // namespace pixelproof
