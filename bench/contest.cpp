@@ -30,7 +30,8 @@ std::int64_t least_traffic(const Case& test) {
 
 /// A case on the device, with the means to judge its output.
 struct Arena {
-  explicit Arena(Case made) : test(std::move(made)), stage(test, stopwatch().stream(), poison), check(test, stage, stopwatch()) {}
+  explicit Arena(Case made)
+      : test(std::move(made)), stage(test, stopwatch().stream(), poison), check(test, stage, stopwatch()) {}
 
   Case test;
   Stage stage;
@@ -50,29 +51,42 @@ struct Contestant {
 class Contest {
  public:
   Contest(const Workload& workload, const BenchSettings& settings)
-      : workload_(workload), settings_(settings), arena_(workload.make()), bytes_(least_traffic(arena_.test)) {}
+      : workload_(workload),
+        settings_(settings),
+        arena_(workload.make()),
+        bytes_(least_traffic(arena_.test)) {}
 
   Json run() {
     enter(auto_info(), arena_);
     for (const RegisteredVariant* variant : variants(workload_.op, Backend::gpu)) {
-      const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed : matches(settings_.variants, variant->info.name);
+      const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed
+                                                     : matches(settings_.variants, variant->info.name);
       if (settings_.variants.empty() && std::ranges::count(workload_.too_slow, variant->info.name) != 0) {
-        untimed_.push_back({{"name", workload_.name + "/" + variant->info.name}, {"variant", variant->info.name}, {"role", name_of(variant->info.role)},
-                            {"skipped", true}, {"check", "not run"}, {"note", "it would take minutes"}});
+        untimed_.push_back({{"name", workload_.name + "/" + variant->info.name},
+                            {"variant", variant->info.name},
+                            {"role", name_of(variant->info.role)},
+                            {"skipped", true},
+                            {"check", "not run"},
+                            {"note", "it would take minutes"}});
         continue;
       }
-      if (wanted && !enter(variant->info, arena_) && variant->info.role == Role::peer) enter_with_other_flags(variant->info);
+      if (wanted && !enter(variant->info, arena_) && variant->info.role == Role::peer)
+        enter_with_other_flags(variant->info);
     }
     const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
     const Buffer to(from.size(), stopwatch().stream());
-    std::vector<Timed> entries{entry("copy", [&] { stopwatch().copy_by_engine(to, from); }, true),
+    std::vector<Timed> entries{entry(
+                                   "copy", [&] { stopwatch().copy_by_engine(to, from); }, true),
                                entry("copy", [&] { stopwatch().copy_by_kernel(to, from); }, true)};
-    for (const Contestant& each : contestants_) entries.push_back(entry(each.row_name(), work_of(each), each.info.role != Role::peer));
+    for (const Contestant& each : contestants_)
+      entries.push_back(entry(each.row_name(), work_of(each), each.info.role != Role::peer));
     std::vector<Json> timed = time_interleaved(stopwatch(), entries, !settings_.warm);
 
     const bool engine_wins = timed[0].at("real_time") <= timed[1].at("real_time");
     Json rows = Json::array({timed[engine_wins ? 0 : 1]});
-    rows[0].update({{"variant", "copy"}, {"role", "copy"}, {"chosen", engine_wins ? "cudaMemcpyAsync" : "vector kernel"}});
+    rows[0].update({{"variant", "copy"},
+                    {"role", "copy"},
+                    {"chosen", engine_wins ? "cudaMemcpyAsync" : "vector kernel"}});
     for (std::size_t index = 0; index < contestants_.size(); ++index) {
       timed[index + 2].update(describe_after_timing(contestants_[index], timed[index + 2]));
       rows.push_back(timed[index + 2]);
@@ -93,8 +107,11 @@ class Contest {
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::not_accepted) return false;
       synchronize(stopwatch().stream());  // Throws if nothing more can run.
-      untimed_.push_back({{"name", workload_.name + "/" + contestant.row_name()}, {"variant", info.name}, {"role", name_of(info.role)},
-                           {"error_occurred", true}, {"error_message", error.what()}});
+      untimed_.push_back({{"name", workload_.name + "/" + contestant.row_name()},
+                          {"variant", info.name},
+                          {"role", name_of(info.role)},
+                          {"error_occurred", true},
+                          {"error_message", error.what()}});
       return true;
     }
     contestant.scratch = Buffer(contestant.call.scratch_bytes, stopwatch().stream());
@@ -114,7 +131,10 @@ class Contest {
   }
 
   static Stopwatch::Work work_of(const Contestant& contestant) {
-    return [&] { contestant.arena->stage.run({.variant = contestant.info.name, .scratch = {contestant.scratch.data(), contestant.scratch.size()}}); };
+    return [&] {
+      contestant.arena->stage.run({.variant = contestant.info.name,
+                                   .scratch = {contestant.scratch.data(), contestant.scratch.size()}});
+    };
   }
 
   /// A peer is never captured: what it would do inside a capture is not documented.
@@ -130,36 +150,54 @@ class Contest {
     const OutputCheck::Result again = contestant.arena->check.judge(info.accuracy);
     const OutputCheck::Result& worse = contestant.check.keeps_claim ? again : contestant.check;
     const bool repeated = again.hash == contestant.check.hash;
-    Json row{{"variant", info.name}, {"role", name_of(info.role)}, {"accuracy", name_of(info.accuracy)},
-             {"repeatability", name_of(info.repeatability)}, {"library", info.library}, {"note", info.note},
-             {"chosen", contestant.call.variant}, {"scratch_bytes", contestant.call.scratch_bytes},
-             {"output_hash", fmt::format("{:016x}", again.hash)}, {"repeated", repeated}, {"check", "exact"}};
+    Json row{{"variant", info.name},
+             {"role", name_of(info.role)},
+             {"accuracy", name_of(info.accuracy)},
+             {"repeatability", name_of(info.repeatability)},
+             {"library", info.library},
+             {"note", info.note},
+             {"chosen", contestant.call.variant},
+             {"scratch_bytes", contestant.call.scratch_bytes},
+             {"output_hash", fmt::format("{:016x}", again.hash)},
+             {"repeated", repeated},
+             {"check", "exact"}};
     if (worse.difference) {
-      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"}, {"difference", describe(*worse.difference)},
-                  {"worst_error", worse.difference->worst}, {"error_unit", worse.difference->unit}});
+      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"},
+                  {"difference", describe(*worse.difference)},
+                  {"worst_error", worse.difference->worst},
+                  {"error_unit", worse.difference->unit}});
     }
     // A peer's wrong answer is a result to publish. Anyone else's is an error.
-    if (info.role != Role::peer && (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
-      row.update({{"check", "wrong"}, {"error_occurred", true}, {"error_message", row.value("difference", "two runs gave different bits")}});
+    if (info.role != Role::peer &&
+        (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
+      row.update({{"check", "wrong"},
+                  {"error_occurred", true},
+                  {"error_message", row.value("difference", "two runs gave different bits")}});
     }
     constexpr double slowest_profiled_microseconds = 1e5;
     if (info.role == Role::peer || timed.at("real_time") > slowest_profiled_microseconds) return row;
     for (const LaunchProfile& launch : stopwatch().profile(work_of(contestant))) {
-      row["launches"].push_back({{"name", launch.name}, {"microseconds", 1e6 * launch.seconds}, {"registers", launch.registers},
-                                 {"shared_bytes", launch.shared_bytes}, {"occupancy", launch.occupancy}});
+      row["launches"].push_back({{"name", launch.name},
+                                 {"microseconds", 1e6 * launch.seconds},
+                                 {"registers", launch.registers},
+                                 {"shared_bytes", launch.shared_bytes},
+                                 {"occupancy", launch.occupancy}});
     }
     return row;
   }
 
   void finish(Json& row) const {
-    row.update({{"workload", workload_.name}, {"op", workload_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
-    if (const Sweep& sweep = workload_.sweep; !sweep.curve.empty()) row["sweep"] = {{"curve", sweep.curve}, {"axis", sweep.axis}, {"at", sweep.at}};
+    row.update(
+        {{"workload", workload_.name}, {"op", workload_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
+    if (const Sweep& sweep = workload_.sweep; !sweep.curve.empty())
+      row["sweep"] = {{"curve", sweep.curve}, {"axis", sweep.axis}, {"at", sweep.at}};
     if (!row.contains("real_time")) return;
     const double seconds = 1e-6 * row.at("real_time").get<double>();
     row["bytes_per_second"] = static_cast<double>(bytes_) / seconds;
     static const GpuDescription gpu = stopwatch().describe();
     if (is_impossibly_fast(bytes_, seconds, gpu)) {
-      row.update({{"error_occurred", true}, {"error_message", "the rate is above the memory's peak, so the measurement is wrong"}});
+      row.update({{"error_occurred", true},
+                  {"error_message", "the rate is above the memory's peak, so the measurement is wrong"}});
     }
   }
 
@@ -176,11 +214,13 @@ class Contest {
 
 Stopwatch& stopwatch() {
   device(Backend::gpu);  // Says why, when there is no GPU.
-  static Stopwatch* const opened =
-      reinterpret_cast<Stopwatch* (*)()>(load_entry_point(module_folder() / "libpixelproof-stopwatch.so", "pixelproof_open_stopwatch"))();
+  static Stopwatch* const opened = reinterpret_cast<Stopwatch* (*)()>(
+      load_entry_point(module_folder() / "libpixelproof-stopwatch.so", "pixelproof_open_stopwatch"))();
   return *opened;
 }
 
-Json run_contest(const Workload& workload, const BenchSettings& settings) { return Contest(workload, settings).run(); }
+Json run_contest(const Workload& workload, const BenchSettings& settings) {
+  return Contest(workload, settings).run();
+}
 
 }  // namespace pixelproof

@@ -6,13 +6,15 @@
 
 namespace pixelproof {
 
-OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch) : test_(test), stage_(stage), stopwatch_(stopwatch) {
+OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch)
+    : test_(test), stage_(stage), stopwatch_(stopwatch) {
   const std::string plainest(stage.run({.variant = "plainest"}).variant);
   right_ = stage.answers();
   right_hash_ = hash();
   for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
     if (const auto mismatch = find_operator(test.op).spot_check(test.job(item), right_[item])) {
-      throw Error(ErrorKind::device_failure, "the baseline variant '" + plainest + "' is wrong: " + describe(*mismatch));
+      throw Error(ErrorKind::device_failure,
+                  "the baseline variant '" + plainest + "' is wrong: " + describe(*mismatch));
     }
   }
 }
@@ -29,7 +31,8 @@ OutputCheck::Result OutputCheck::judge(Accuracy claim) {
   if (judged_.contains({result.hash, claim})) return judged_.at({result.hash, claim});
   const std::vector<Answer> got = stage_.answers();
   result.difference = judge_case(test_, right_, got, Accuracy::exact);
-  result.keeps_claim = !result.difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim));
+  result.keeps_claim =
+      !result.difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim));
   if (!result.difference) {
     if (const auto damage = stage_.damage()) result = {result.hash, Mismatch{"memory", *damage}, false};
   }

@@ -5,8 +5,8 @@
 
 namespace pixelproof {
 
-/// Judges outputs that are too large for the reference. The plainest exact variant is held to the reference at edges,
-/// seams and random places, and every other output is compared with that variant's, whole.
+/// Judges outputs that are too large for the reference. The plainest exact variant is held to the reference
+/// at edges, seams and random places, and every other output is compared with that variant's, whole.
 class OutputCheck {
  public:
   struct Result {

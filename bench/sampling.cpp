@@ -41,7 +41,8 @@ bool Round::finished() const {
   if (spent_ >= limits_.seconds || samples_.size() >= limits_.most) return true;
   const std::vector<double> times = kept();
   constexpr double median_inefficiency = 1.2533;  // sqrt(pi / 2)
-  return times.size() >= limits_.fewest && median_inefficiency * relative_noise(times) / std::sqrt(times.size()) <= limits_.precision;
+  return times.size() >= limits_.fewest &&
+         median_inefficiency * relative_noise(times) / std::sqrt(times.size()) <= limits_.precision;
 }
 
 }  // namespace pixelproof

@@ -45,7 +45,11 @@ void add_benchmark(Stopwatch& stopwatch, const Timed& entry, bool cold, Tally& t
       for (const Sample& sample : round.samples()) tally.hertz.push_back(sample.sm_hertz);
     }
   };
-  benchmark::RegisterBenchmark(entry.name.c_str(), run_round)->UseManualTime()->Iterations(1)->Repetitions(rounds)->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(entry.name.c_str(), run_round)
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Repetitions(rounds)
+      ->Unit(benchmark::kMicrosecond);
 }
 
 /// Writes each benchmark's median, or its one round.
@@ -72,15 +76,20 @@ std::vector<Json> time_interleaved(Stopwatch& stopwatch, const std::vector<Timed
   interleave_repetitions();
   benchmark::ClearRegisteredBenchmarks();
   std::vector<Tally> tallies(entries.size());
-  for (std::size_t index = 0; index < entries.size(); ++index) add_benchmark(stopwatch, entries[index], cold, tallies[index]);
+  for (std::size_t index = 0; index < entries.size(); ++index)
+    add_benchmark(stopwatch, entries[index], cold, tallies[index]);
 
   std::vector<Json> rows(entries.size());
   for (Json& row : run_benchmarks()) {
     const std::size_t index = row.at("family_index");
     const Tally& tally = tallies.at(index);
     row["name"] = row["run_name"] = entries[index].name;
-    row.update({{"rounds", tally.round_microseconds}, {"samples", tally.kept.size()}, {"throttled", tally.hertz.size() - tally.kept.size()},
-                {"noise", tally.kept.size() > 1 ? Json(relative_noise(tally.kept)) : Json()}, {"sm_mhz", median(tally.hertz) / 1e6}, {"held", tally.held}});
+    row.update({{"rounds", tally.round_microseconds},
+                {"samples", tally.kept.size()},
+                {"throttled", tally.hertz.size() - tally.kept.size()},
+                {"noise", tally.kept.size() > 1 ? Json(relative_noise(tally.kept)) : Json()},
+                {"sm_mhz", median(tally.hertz) / 1e6},
+                {"held", tally.held}});
     rows[index] = std::move(row);
   }
   return rows;

@@ -23,7 +23,8 @@ bool register_workloads(const std::vector<Workload>& workloads) {
 
 std::vector<Workload> workloads_of(const std::string& op, Suite suite) {
   std::vector<Workload> chosen;
-  std::ranges::copy_if(registered(), std::back_inserter(chosen), [&](const Workload& each) { return each.op == op && each.suite <= suite; });
+  std::ranges::copy_if(registered(), std::back_inserter(chosen),
+                       [&](const Workload& each) { return each.op == op && each.suite <= suite; });
   return chosen;
 }
 
@@ -47,9 +48,11 @@ Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const
     std::uint64_t seed = 0;
     for (int index = 0; index < plan.images; ++index) {
       // Ragged images come in pairs, one as much wider and the other narrower, to keep the pixel count.
-      const std::int64_t change = plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
+      const std::int64_t change =
+          plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
       for (const int count : plan.channels) {
-        test.items[index].inputs.push_back(random_image({plan.type, plan.width + change, plan.height, count}, ++seed));
+        test.items[index].inputs.push_back(
+            random_image({plan.type, plan.width + change, plan.height, count}, ++seed));
       }
     }
     return test;
@@ -71,16 +74,21 @@ std::vector<Workload> RandomWorkload::neighbours(const std::string& name) const 
     workloads.push_back(changed.named(name + "-" + suffix, Suite::full, sweep));
   };
   const auto one_image = [](int across, int down) {
-    return [=](RandomWorkload& plan) { std::tie(plan.width, plan.height, plan.images) = std::tuple(across, down, 1); };
+    return [=](RandomWorkload& plan) {
+      std::tie(plan.width, plan.height, plan.images) = std::tuple(across, down, 1);
+    };
   };
   for (const int side : {64, 256, 1024, 4096, 8192}) {
     add(fmt::format("{0}x{0}", side), one_image(side, side), {name, "image side", static_cast<double>(side)});
   }
   add("1080p", one_image(1920, 1080));
   add("w3839", [](RandomWorkload& plan) { plan.width = 3839; });
-  add("odd-start", [](RandomWorkload& plan) { plan.placement.inputs.offset = 1, plan.placement.output.offset = 3; });
-  add("ragged", [](RandomWorkload& plan) { plan.placement.inputs.ragged = plan.placement.output.ragged = true; });
-  if (channels.front() > 1) add("planar", [](RandomWorkload& plan) { plan.placement.layout = Layout::planar; });
+  add("odd-start",
+      [](RandomWorkload& plan) { plan.placement.inputs.offset = 1, plan.placement.output.offset = 3; });
+  add("ragged",
+      [](RandomWorkload& plan) { plan.placement.inputs.ragged = plan.placement.output.ragged = true; });
+  if (channels.front() > 1)
+    add("planar", [](RandomWorkload& plan) { plan.placement.layout = Layout::planar; });
   return workloads;
 }
 

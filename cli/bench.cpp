@@ -22,7 +22,9 @@ std::vector<Workload> choose_workloads(const BenchArguments& arguments) {
       if (matches(arguments.workloads, workload.name)) chosen.push_back(std::move(workload));
     }
   }
-  if (chosen.empty()) refuse("--workload: nothing in the {} suite matches {}", arguments.suite, fmt::join(arguments.workloads, " or "));
+  if (chosen.empty())
+    refuse("--workload: nothing in the {} suite matches {}", arguments.suite,
+           fmt::join(arguments.workloads, " or "));
   return chosen;
 }
 
@@ -31,11 +33,14 @@ void print_rows(const Json& rows) {
   std::vector<Names> table{{rows.front().at("workload"), "time (us)", "noise", "of a copy", "result"}};
   for (const Json& row : rows) {
     const std::string name = row.at("variant");
-    Names cells{name == row.value("chosen", name) ? name : fmt::format("{} ({})", name, row.value("chosen", "")), "", "", "", row.value("check", "")};
+    Names cells{
+        name == row.value("chosen", name) ? name : fmt::format("{} ({})", name, row.value("chosen", "")), "",
+        "", "", row.value("check", "")};
     if (row.contains("real_time")) {
       const double time = row.at("real_time");
       cells[1] = fmt::format("{:9.1f}", time);
-      cells[2] = row.at("noise").is_null() ? "" : fmt::format("{:4.1f}%", 100 * row.at("noise").get<double>());
+      cells[2] =
+          row.at("noise").is_null() ? "" : fmt::format("{:4.1f}%", 100 * row.at("noise").get<double>());
       cells[3] = fmt::format("{:8.1f}%", 100 * copy / time);
     }
     if (cells[4] == "wrong") cells[4] = "WRONG: " + row.value("difference", "");
@@ -51,10 +56,15 @@ void print_rows(const Json& rows) {
 void recommend(const Json& rows) {
   const Json* best = nullptr;
   for (const Json& row : rows) {
-    const bool sound = row.value("check", "") == "exact" && row.value("accuracy", "") == "exact" && row.at("role") == "own" && !row.contains("error_occurred");
-    if (sound && row.at("variant") != "auto" && (best == nullptr || row.at("real_time") < best->at("real_time"))) best = &row;
+    const bool sound = row.value("check", "") == "exact" && row.value("accuracy", "") == "exact" &&
+                       row.at("role") == "own" && !row.contains("error_occurred");
+    if (sound && row.at("variant") != "auto" &&
+        (best == nullptr || row.at("real_time") < best->at("real_time")))
+      best = &row;
   }
-  if (best != nullptr) fmt::print("\nThe fastest exact variant for this input is {}; auto picks {}.\n", best->value("variant", ""), rows[1].value("chosen", ""));
+  if (best != nullptr)
+    fmt::print("\nThe fastest exact variant for this input is {}; auto picks {}.\n",
+               best->value("variant", ""), rows[1].value("chosen", ""));
 }
 
 std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
@@ -65,7 +75,8 @@ int bench(const Common& common, const BenchArguments& arguments) {
   const std::vector<Workload> workloads = choose_workloads(arguments);
   if (!common.json.empty()) require_writable(common.json);
   if (!common.backend.empty() && choose_backend(common) == Backend::sim) {
-    throw Error(ErrorKind::unavailable, "bench needs a GPU: the simulator's times say nothing about a kernel's");
+    throw Error(ErrorKind::unavailable,
+                "bench needs a GPU: the simulator's times say nothing about a kernel's");
   }
   const GpuDescription gpu = stopwatch().describe();
   require_matches(common.variants, select_operators(arguments.ops), Backend::gpu, {"auto"});
@@ -81,10 +92,14 @@ int bench(const Common& common, const BenchArguments& arguments) {
   if (!arguments.inputs.files.empty()) recommend(all);
 
   Json context = results_context(common, Backend::gpu);
-  context.update({{"driver_cuda", cuda_version(gpu.driver)}, {"toolkit", cuda_version(gpu.toolkit)}, {"multiprocessors", gpu.multiprocessors},
+  context.update({{"driver_cuda", cuda_version(gpu.driver)},
+                  {"toolkit", cuda_version(gpu.toolkit)},
+                  {"multiprocessors", gpu.multiprocessors},
                   {"peak_bytes_per_second", gpu.peak_bytes_per_second}});
-  if (!common.json.empty()) write_document(common.json, results_schema, {{"context", context}, {"benchmarks", all}});
-  const bool any_error = std::ranges::any_of(all, [](const Json& row) { return row.contains("error_occurred") && row.at("role") != "peer"; });
+  if (!common.json.empty())
+    write_document(common.json, results_schema, {{"context", context}, {"benchmarks", all}});
+  const bool any_error = std::ranges::any_of(
+      all, [](const Json& row) { return row.contains("error_occurred") && row.at("role") != "peer"; });
   return any_error ? status_finding : status_well;
 }
 

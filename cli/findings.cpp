@@ -28,11 +28,16 @@ Names input_lines(const Case& test) {
 }
 
 std::string save_case(const Finding& finding, const std::filesystem::path& folder) {
-  const Json body{{"kind", finding.kind}, {"message", finding.message}, {"case", finding.test}, {"trial", finding.trial}, {"got", finding.got}};
+  const Json body{{"kind", finding.kind},
+                  {"message", finding.message},
+                  {"case", finding.test},
+                  {"trial", finding.trial},
+                  {"got", finding.got}};
   std::string variant = finding.trial.variant;
   std::ranges::replace_if(variant, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   // Named by its contents, so that the shards of a campaign can share a folder.
-  const auto path = folder / fmt::format("{}-{}-{:08x}.json", finding.test.op, variant, fold_bytes(0, Json::to_cbor(body)) >> 32);
+  const auto path = folder / fmt::format("{}-{}-{:08x}.json", finding.test.op, variant,
+                                         fold_bytes(0, Json::to_cbor(body)) >> 32);
   about_file(folder, [&] { return std::filesystem::create_directories(folder); });
   write_document(path, case_schema, body);
   return path;
@@ -40,15 +45,21 @@ std::string save_case(const Finding& finding, const std::filesystem::path& folde
 
 }  // namespace
 
-Json record_finding(const Finding& finding, const VariantInfo& /*variant*/, const std::optional<std::filesystem::path>& folder) {
-  Json record{{"kind", finding.kind}, {"message", finding.message}, {"case", describe(finding.test)}, {"input", input_lines(finding.test)},
-              {"width", finding.test.first_input().width}, {"height", finding.test.first_input().height}};
+Json record_finding(const Finding& finding, const VariantInfo& /*variant*/,
+                    const std::optional<std::filesystem::path>& folder) {
+  Json record{{"kind", finding.kind},
+              {"message", finding.message},
+              {"case", describe(finding.test)},
+              {"input", input_lines(finding.test)},
+              {"width", finding.test.first_input().width},
+              {"height", finding.test.first_input().height}};
   if (folder) record["case_file"] = save_case(finding, *folder);
   return record;
 }
 
 std::string finding_text(const Json& finding) {
-  std::string text = fmt::format("  {}\n  smallest case: {}\n", finding.value("message", ""), finding.value("case", ""));
+  std::string text =
+      fmt::format("  {}\n  smallest case: {}\n", finding.value("message", ""), finding.value("case", ""));
   for (const std::string line : finding.at("input")) text += "    " + line + "\n";
   if (finding.contains("case_file")) text += "  saved: " + finding.value("case_file", "") + "\n";
   return text;

@@ -7,7 +7,8 @@
 namespace pixelproof::cli {
 
 /// Also saves the case, when there is a folder.
-Json record_finding(const Finding& finding, const VariantInfo& variant, const std::optional<std::filesystem::path>& folder);
+Json record_finding(const Finding& finding, const VariantInfo& variant,
+                    const std::optional<std::filesystem::path>& folder);
 
 std::string finding_text(const Json& finding);
 void print_finding(const std::string& subject, const Json& finding);

@@ -15,12 +15,14 @@ ImageFile read_path(const fs::path& path, std::optional<Axes> axes) {
   if (!fs::is_directory(path)) return read_images(path, axes);
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    if (is_image_path(entry.path()) && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+    if (is_image_path(entry.path()) && !entry.path().filename().string().starts_with('.'))
+      files.push_back(entry.path());
   }
   if (files.empty()) refuse("{}: it is a folder with no pictures or arrays", path.string());
   std::ranges::sort(files);
   ImageFile all{{}, axes && layout_of(*axes) == Layout::planar ? Axes::nchw : Axes::nhwc};
-  for (const fs::path& file : files) std::ranges::move(read_images(file, axes).images, std::back_inserter(all.images));
+  for (const fs::path& file : files)
+    std::ranges::move(read_images(file, axes).images, std::back_inserter(all.images));
   return all;
 }
 
@@ -48,9 +50,11 @@ LoadedCase load_case(const Inputs& inputs) {
   const Operator& op = find_operator(inputs.op);
   const bool stacking = !op.about.stacking_flag.empty() && inputs.flags.contains(op.about.stacking_flag);
   if (!stacking && inputs.files.size() != op.about.inputs.size()) {
-    refuse("{} takes {}, but {} {} given", inputs.op, fmt::join(op.about.inputs, " and "), inputs.files.size(), inputs.files.size() == 1 ? "file was" : "files were");
+    refuse("{} takes {}, but {} {} given", inputs.op, fmt::join(op.about.inputs, " and "),
+           inputs.files.size(), inputs.files.size() == 1 ? "file was" : "files were");
   }
-  const std::optional<Axes> axes = inputs.layout.empty() ? std::nullopt : std::optional(parse_enum<Axes>(inputs.layout, "--layout"));
+  const std::optional<Axes> axes =
+      inputs.layout.empty() ? std::nullopt : std::optional(parse_enum<Axes>(inputs.layout, "--layout"));
   Names files = inputs.files;
   LoadedCase loaded{{inputs.op, load_flags(op, inputs.flags, files)}, Axes::nhwc};
   std::vector<Item>& items = loaded.test.items;
@@ -59,7 +63,8 @@ LoadedCase load_case(const Inputs& inputs) {
     ImageFile file = read_path(path, axes);
     const bool adds_items = items.empty() || stacking;
     if (items.empty() && !stacking) loaded.axes = file.axes;
-    if (!adds_items && file.images.size() != items.size()) refuse("{}: it has {} images, but {} has {}", path, file.images.size(), files.front(), items.size());
+    if (!adds_items && file.images.size() != items.size())
+      refuse("{}: it has {} images, but {} has {}", path, file.images.size(), files.front(), items.size());
     for (std::size_t index = 0; index < file.images.size(); ++index) {
       (adds_items ? items.emplace_back() : items[index]).inputs.push_back(std::move(file.images[index]));
     }
@@ -67,7 +72,9 @@ LoadedCase load_case(const Inputs& inputs) {
 
   Placement& placement = loaded.test.placement;
   placement.layout = layout_of(loaded.axes);
-  const auto like_the_first = [&](const Item& item) { return std::ranges::equal(item.inputs, items.front().inputs, {}, &Image::shape, &Image::shape); };
+  const auto like_the_first = [&](const Item& item) {
+    return std::ranges::equal(item.inputs, items.front().inputs, {}, &Image::shape, &Image::shape);
+  };
   placement.inputs.ragged = !std::ranges::all_of(items, like_the_first);
   placement.output.ragged = placement.inputs.ragged && !stacking;
   return loaded;

@@ -22,6 +22,7 @@ class CommandLine {
     add_verify();
     add_bench();
     add_report();
+    add_compare();
   }
 
   int run(int argc, char** argv) {
@@ -44,39 +45,53 @@ class CommandLine {
   }
 
   void add_backend(CLI::App& to) {
-    to.add_option("--backend", common_.backend, "The GPU when there is one; a named back end never falls back")->type_name("gpu|sim");
+    to.add_option("--backend", common_.backend,
+                  "The GPU when there is one; a named back end never falls back")
+        ->type_name("gpu|sim");
   }
-  void add_json(CLI::App& to) { to.add_option("--json", common_.json, "Also write the results to this file")->type_name("FILE"); }
+  void add_json(CLI::App& to) {
+    to.add_option("--json", common_.json, "Also write the results to this file")->type_name("FILE");
+  }
   void add_variants(CLI::App& to, const std::string& help) {
     to.add_option("--variant", common_.variants, help)->type_name("NAME")->allow_extra_args(false);
   }
 
   static CLI::Option* add_operator_flag(CLI::App& to, const FlagSpec& spec, Inputs& inputs) {
-    if (spec.kind == FlagSpec::Kind::toggle) return to.add_flag_callback("--" + spec.name, [&] { inputs.flags[spec.name] = ""; }, spec.help);
-    return to.add_option_function<std::string>("--" + spec.name, [&](const std::string& text) { inputs.flags[spec.name] = text; }, spec.help)
+    if (spec.kind == FlagSpec::Kind::toggle)
+      return to.add_flag_callback("--" + spec.name, [&] { inputs.flags[spec.name] = ""; }, spec.help);
+    return to
+        .add_option_function<std::string>(
+            "--" + spec.name, [&](const std::string& text) { inputs.flags[spec.name] = text; }, spec.help)
         ->type_name(spec.value_name);
   }
 
   static void add_operator_flags(CLI::App& to, const Operator& op, Inputs& inputs) {
     for (const FlagSpec& spec : op.about.flags) add_operator_flag(to, spec, inputs);
-    to.add_option("--layout", inputs.layout, "The axes of .npy arrays; by default HW, HWC or NHWC, by their rank")->type_name("hwc|nhwc|chw|nchw");
+    to.add_option("--layout", inputs.layout,
+                  "The axes of .npy arrays; by default HW, HWC or NHWC, by their rank")
+        ->type_name("hwc|nhwc|chw|nchw");
   }
 
   /// Gives a command one subcommand for each operator, so that another operator's flag is refused.
   void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags) {
     to.require_subcommand(0, 1);
-    to.add_option_function<std::string>("OP", [](const std::string& name) { find_operator(name); })->group("");
+    to.add_option_function<std::string>("OP", [](const std::string& name) {
+        find_operator(name);
+      })->group("");
     for (const auto& op : operators()) {
       CLI::App& added = *to.add_subcommand(op->about.name, op->about.summary);
       added.callback([&inputs, &op] { inputs.op = op->about.name; });
-      added.add_option("INPUT", inputs.files, CLI::detail::join(op->about.inputs, ", then "))->required()->type_name("FILE");
+      added.add_option("INPUT", inputs.files, CLI::detail::join(op->about.inputs, ", then "))
+          ->required()
+          ->type_name("FILE");
       add_operator_flags(added, *op, inputs);
       add_own_flags(added);
     }
   }
 
   void add_list() {
-    CLI::App& added = command("list", "Operators, variants, their claims, and what can run here", [this] { return list(common_, listed_); });
+    CLI::App& added = command("list", "Operators, variants, their claims, and what can run here",
+                              [this] { return list(common_, listed_); });
     added.add_option("OP", listed_, "Only these operators");
     add_json(added);
   }
@@ -91,14 +106,20 @@ class CommandLine {
   }
 
   void add_verify() {
-    CLI::App& added = command("verify", "Generated cases against the exact reference", [this] { return verify(common_, verify_); });
+    CLI::App& added = command("verify", "Generated cases against the exact reference",
+                              [this] { return verify(common_, verify_); });
     added.add_option("OP", verify_.ops, "Only these operators");
     added.add_option("--seed", verify_.seed, "A number (default 1), or random")->type_name("N");
     added.add_option("--cases", verify_.cases, "How many for each variant")->check(CLI::Range(1, 100000000));
-    added.add_option("--budget", verify_.budget, "Go on for this long, such as 90s, 10m or 2h")->type_name("TIME");
-    added.add_flag("--exhaustive", verify_.exhaustive, "Instead, try every input where they can be counted (needs a GPU)");
-    added.add_option("--timeout", verify_.timeout, "Seconds after which one run counts as a hang (default 60)")->check(CLI::PositiveNumber);
-    added.add_option("--save", verify_.save, "Where failing cases go (default pixelproof-findings)")->type_name("FOLDER");
+    added.add_option("--budget", verify_.budget, "Go on for this long, such as 90s, 10m or 2h")
+        ->type_name("TIME");
+    added.add_flag("--exhaustive", verify_.exhaustive,
+                   "Instead, try every input where they can be counted (needs a GPU)");
+    added
+        .add_option("--timeout", verify_.timeout, "Seconds after which one run counts as a hang (default 60)")
+        ->check(CLI::PositiveNumber);
+    added.add_option("--save", verify_.save, "Where failing cases go (default pixelproof-findings)")
+        ->type_name("FOLDER");
     added.add_option("--junit", verify_.junit, "Also write the verdicts as JUnit XML")->type_name("FILE");
     add_variants(added, "Only these: auto, a name or a glob. Any finding in them gives status 1");
     add_backend(added);
@@ -106,13 +127,20 @@ class CommandLine {
   }
 
   void add_bench() {
-    CLI::App& added = command("bench", "Check, then time, on the GPU", [this] { return bench(common_, bench_); });
+    CLI::App& added =
+        command("bench", "Check, then time, on the GPU", [this] { return bench(common_, bench_); });
     added.add_option("OP", bench_.ops, "Only these operators");
     added.add_option("--suite", bench_.suite, "quick, headline (default) or full")->type_name("NAME");
-    added.add_option("--workload", bench_.workloads, "Only the suite's workloads that match")->type_name("GLOB")->allow_extra_args(false);
+    added.add_option("--workload", bench_.workloads, "Only the suite's workloads that match")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
     added.add_flag("--warm", bench_.warm, "Do not evict the L2 cache between samples");
-    CLI::Option* input = added.add_option("--input", bench_.inputs.files, "Time your own images: a file or a folder, once for each of the operator's inputs")
-                             ->type_name("PATH")->allow_extra_args(false);
+    CLI::Option* input =
+        added
+            .add_option("--input", bench_.inputs.files,
+                        "Time your own images: a file or a folder, once for each of the operator's inputs")
+            ->type_name("PATH")
+            ->allow_extra_args(false);
     add_variants(added, "Only these, beside auto and the copy: a name or a glob");
     add_backend(added);
     add_json(added);
@@ -120,7 +148,8 @@ class CommandLine {
     added.add_option("--layout", bench_.inputs.layout)->needs(input)->group("");
     for (const auto& op : operators()) {
       for (const FlagSpec& spec : op->about.flags) {
-        if (added.get_option_no_throw("--" + spec.name) == nullptr) add_operator_flag(added, spec, bench_.inputs)->needs(input)->group("");
+        if (added.get_option_no_throw("--" + spec.name) == nullptr)
+          add_operator_flag(added, spec, bench_.inputs)->needs(input)->group("");
       }
     }
     added.footer("With --input, the operator's flags are those of `pixelproof run OP --help`.");
@@ -136,11 +165,25 @@ class CommandLine {
     added.add_option("-o,--output", report_folder_, "The folder to write")->required()->type_name("FOLDER");
   }
 
+  void add_compare() {
+    CLI::App& added = command("compare", "Regressions in speed, verdicts or output bits", [this] {
+      return run_script(
+          {"compare", fmt::format("--threshold={}", threshold_), "--", results_[0], results_[1]});
+    });
+    added.add_option("RESULTS", results_, "The old file, then the new")
+        ->required()
+        ->expected(2)
+        ->type_name("FILE");
+    added.add_option("--threshold", threshold_, "The change in time, in percent, that counts (default 5)")
+        ->check(CLI::NonNegativeNumber);
+  }
+
   CLI::App app_{"Verifies and benchmarks GPU image operators against an exact reference.", "pixelproof"};
   std::function<int()> action_;
   Common common_;
   Names listed_, results_;
   std::string report_folder_;
+  double threshold_ = 5;
   RunArguments run_;
   VerifyArguments verify_;
   BenchArguments bench_;

@@ -19,7 +19,8 @@ int run_script(const Names& arguments) {
     command.push_back(nullptr);
     execvp(python.c_str(), const_cast<char* const*>(command.data()));
   }
-  throw Error(ErrorKind::unavailable, fmt::format("could not start {}: {}; set PIXELPROOF_PYTHON", pythons.back(), std::strerror(errno)));
+  throw Error(ErrorKind::unavailable, fmt::format("could not start {}: {}; set PIXELPROOF_PYTHON",
+                                                  pythons.back(), std::strerror(errno)));
 }
 
 }  // namespace pixelproof::cli

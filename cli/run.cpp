@@ -14,7 +14,9 @@ std::string one_variant(const Common& common, const Operator& op, Backend backen
   const Names specials{"auto", "plainest", "reference"};
   require_matches(common.variants, {&op}, backend, specials);
   Names found;
-  std::ranges::copy_if(specials, std::back_inserter(found), [&](const std::string& name) { return std::ranges::count(common.variants, name) != 0; });
+  std::ranges::copy_if(specials, std::back_inserter(found), [&](const std::string& name) {
+    return std::ranges::count(common.variants, name) != 0;
+  });
   for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
     if (matches(common.variants, variant->info.name)) found.push_back(variant->info.name);
   }
@@ -28,34 +30,43 @@ int run(const Common& common, const RunArguments& arguments) {
   const LoadedCase loaded = load_case(arguments.inputs);
   const Case& test = loaded.test;
   const Operator& op = find_operator(test.op);
-  if (test.placement.output.ragged) refuse("the images differ in size or type, so one file cannot hold their outputs");
+  if (test.placement.output.ragged)
+    refuse("the images differ in size or type, so one file cannot hold their outputs");
   const Backend backend = choose_backend(common);
   const std::string variant = one_variant(common, op, backend);
   const Shape shape = op.output_shape(test.job(0));
   if (shape.pixels() > 0) require_storable(arguments.output, shape, test.items.size());
   Flags other_outputs = shape.pixels() > 0 ? Flags{} : Flags{{"output", arguments.output}};
   for (const FlagSpec& spec : op.about.flags) {
-    if (spec.kind == FlagSpec::Kind::output && test.flags.contains(spec.name)) other_outputs[spec.name] = arguments.inputs.flags.at(spec.name);
+    if (spec.kind == FlagSpec::Kind::output && test.flags.contains(spec.name))
+      other_outputs[spec.name] = arguments.inputs.flags.at(spec.name);
   }
 
   Stage stage(test, backend, 0);
   const bool by_reference = variant == "reference";
-  const CallInfo call = stage.run({.variant = by_reference ? std::string_view("auto") : variant, .dry_run = by_reference});
-  std::vector<Answer> answers = by_reference ? about_file(arguments.inputs.files.front(), [&] { return reference_answers(test); }) : stage.answers();
-  if ((stage.flag() & flag_bad_label) != 0) refuse("{}: it has a label that is negative, or above the largest", arguments.inputs.files.front());
+  const CallInfo call =
+      stage.run({.variant = by_reference ? std::string_view("auto") : variant, .dry_run = by_reference});
+  std::vector<Answer> answers =
+      by_reference ? about_file(arguments.inputs.files.front(), [&] { return reference_answers(test); })
+                   : stage.answers();
+  if ((stage.flag() & flag_bad_label) != 0)
+    refuse("{}: it has a label that is negative, or above the largest", arguments.inputs.files.front());
 
   // Everything is encoded before anything is written, so that a refusal leaves every file as it was.
   std::map<std::filesystem::path, std::string> files;
   const auto add_file = [&](const std::string& path, std::string contents) {
     require_writable(path);
-    if (!files.emplace(std::filesystem::path(path).lexically_normal(), std::move(contents)).second) refuse("{}: it is named for two outputs", path);
+    if (!files.emplace(std::filesystem::path(path).lexically_normal(), std::move(contents)).second)
+      refuse("{}: it is named for two outputs", path);
   };
   for (const auto& [flag, path] : other_outputs) add_file(path, op.encode(flag, path, answers));
   ImageFile output{{}, loaded.axes};
   for (Answer& answer : answers) output.images.push_back(std::move(answer.image));
   if (shape.pixels() > 0) add_file(arguments.output, encode_images(arguments.output, output));
   for (const auto& [path, contents] : files) write_file(path, contents);
-  fmt::print("{}: {}\n", test.op, by_reference ? "the reference, on the host" : fmt::format("{} on {}", call.variant, describe_backend(common, backend)));
+  fmt::print("{}: {}\n", test.op,
+             by_reference ? "the reference, on the host"
+                          : fmt::format("{} on {}", call.variant, describe_backend(common, backend)));
   return status_well;
 }
 

@@ -24,16 +24,26 @@ std::string summary_of(const Json& verdict) {
   if (status == "missed") return "MISSED: no finding of kind " + verdict.value("caught_by", "");
   Names kinds;
   for (const Json& finding : verdict.at("findings")) kinds.push_back(finding.at("kind"));
-  return kinds.empty() ? status : fmt::format("{}: {}", status == "fail" ? "FAIL" : status, fmt::join(kinds, ", "));
+  return kinds.empty() ? status
+                       : fmt::format("{}: {}", status == "fail" ? "FAIL" : status, fmt::join(kinds, ", "));
 }
 
 }  // namespace
 
-Json plain_verdict(const std::string& op, const std::string& role, const std::string& name, std::uint64_t cases, const std::string& failure) {
+Json plain_verdict(const std::string& op, const std::string& role, const std::string& name,
+                   std::uint64_t cases, const std::string& failure) {
   Json entry = describe_variant({.name = name});
-  entry.update({{"op", op}, {"role", role}, {"cases", cases}, {"status", failure.empty() ? "pass" : "fail"}, {"failed", !failure.empty()},
-                {"not_run", ""}, {"output_hash", ""}, {"findings", Json::array()}});
-  if (!failure.empty()) entry["findings"].push_back({{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}});
+  entry.update({{"op", op},
+                {"role", role},
+                {"cases", cases},
+                {"status", failure.empty() ? "pass" : "fail"},
+                {"failed", !failure.empty()},
+                {"not_run", ""},
+                {"output_hash", ""},
+                {"findings", Json::array()}});
+  if (!failure.empty())
+    entry["findings"].push_back(
+        {{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}});
   return entry;
 }
 
@@ -42,17 +52,24 @@ Json record_verdicts(const CampaignResult& result, bool named, const std::filesy
   for (const Verdict& verdict : result.verdicts) {
     const std::string status = status_of(verdict, named);
     Json entry = describe_variant(verdict.variant);
-    entry.update({{"op", result.op}, {"cases", verdict.cases}, {"status", status}, {"failed", status == "fail" || status == "missed"},
-                  {"not_run", verdict.not_run}, {"output_hash", fmt::format("{:016x}", verdict.output_hash)}, {"findings", Json::array()}});
+    entry.update({{"op", result.op},
+                  {"cases", verdict.cases},
+                  {"status", status},
+                  {"failed", status == "fail" || status == "missed"},
+                  {"not_run", verdict.not_run},
+                  {"output_hash", fmt::format("{:016x}", verdict.output_hash)},
+                  {"findings", Json::array()}});
     // A bare run catches every flawed variant, and should not litter the user's folder with them.
     const bool worth_saving = status == "fail" || status == "differs";
     for (const Finding& finding : verdict.findings) {
-      entry["findings"].push_back(record_finding(finding, verdict.variant, worth_saving ? std::optional(folder) : std::nullopt));
+      entry["findings"].push_back(
+          record_finding(finding, verdict.variant, worth_saving ? std::optional(folder) : std::nullopt));
     }
     verdicts.push_back(entry);
   }
   for (const LawVerdict& law : result.laws) {
-    verdicts.push_back(plain_verdict(result.op, "law", law.name, law.instances, law.broken_by.empty() ? "" : "it is broken by " + law.broken_by));
+    verdicts.push_back(plain_verdict(result.op, "law", law.name, law.instances,
+                                     law.broken_by.empty() ? "" : "it is broken by " + law.broken_by));
   }
   return verdicts;
 }
@@ -61,24 +78,30 @@ void print_verdicts(const CampaignResult& result, const Json& verdicts, bool nam
   if (verdicts.empty()) return;
   Names classes;
   for (const auto& [name, count] : result.classes) classes.push_back(fmt::format("{} {}", name, count));
-  fmt::print("\n{}\n", classes.empty() ? result.op : fmt::format("{}: {} cases ({})", result.op, result.cases, fmt::join(classes, ", ")));
+  fmt::print("\n{}\n", classes.empty() ? result.op
+                                       : fmt::format("{}: {} cases ({})", result.op, result.cases,
+                                                     fmt::join(classes, ", ")));
   std::vector<Names> table{{"variant", "claims", "cases", "verdict"}};
   for (const Json& verdict : verdicts) {
-    const std::string claims = fmt::format("{}, {}", verdict.value("accuracy", ""), verdict.value("repeatability", ""));
+    const std::string claims =
+        fmt::format("{}, {}", verdict.value("accuracy", ""), verdict.value("repeatability", ""));
     table.push_back({verdict.at("variant"), verdict.at("role") == "own" ? claims : verdict.value("role", ""),
                      fmt::format("{:5}", verdict.at("cases").get<std::uint64_t>()), summary_of(verdict)});
   }
   print_table(table);
   for (const Json& verdict : verdicts) {
     if (verdict.at("role") == "flawed" && !named) continue;
-    for (const Json& finding : verdict.at("findings")) print_finding(result.op + "/" + verdict.value("variant", ""), finding);
+    for (const Json& finding : verdict.at("findings"))
+      print_finding(result.op + "/" + verdict.value("variant", ""), finding);
   }
 }
 
 std::string junit_xml(const Json& verdicts) {
   boost::property_tree::ptree document;
   auto& suite = document.add("testsuite", "");
-  const auto count = [&](const char* key, const Json& value) { return std::ranges::count_if(verdicts, [&](const Json& each) { return each.at(key) == value; }); };
+  const auto count = [&](const char* key, const Json& value) {
+    return std::ranges::count_if(verdicts, [&](const Json& each) { return each.at(key) == value; });
+  };
   suite.put("<xmlattr>.name", "pixelproof verify");
   suite.put("<xmlattr>.tests", verdicts.size());
   suite.put("<xmlattr>.failures", count("failed", true));
@@ -87,7 +110,8 @@ std::string junit_xml(const Json& verdicts) {
     auto& test = suite.add("testcase", "");
     test.put("<xmlattr>.classname", verdict.value("op", ""));
     test.put("<xmlattr>.name", verdict.value("variant", ""));
-    if (verdict.at("status") == "not run") test.put("skipped.<xmlattr>.message", verdict.value("not_run", ""));
+    if (verdict.at("status") == "not run")
+      test.put("skipped.<xmlattr>.message", verdict.value("not_run", ""));
     if (!verdict.at("failed")) continue;
     std::string details;
     for (const Json& finding : verdict.at("findings")) details += finding_text(finding);

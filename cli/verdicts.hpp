@@ -6,12 +6,13 @@
 
 namespace pixelproof::cli {
 
-/// Each verdict as JSON. A finding that `failing` counts is saved in `folder`. `named` says that the user chose the
-/// variants, so that any finding fails.
+/// Each verdict as JSON. A finding that `failing` counts is saved in `folder`. `named` says that the user
+/// chose the variants, so that any finding fails.
 Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder);
 
 /// The verdict on a law or a sweep. `failure` is empty when it holds.
-Json plain_verdict(const std::string& op, const std::string& role, const std::string& name, std::uint64_t cases, const std::string& failure);
+Json plain_verdict(const std::string& op, const std::string& role, const std::string& name,
+                   std::uint64_t cases, const std::string& failure);
 
 void print_verdicts(const CampaignResult& result, const Json& verdicts, bool named);
 

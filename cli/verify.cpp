@@ -27,7 +27,8 @@ std::uint64_t choose_seed(const std::string& text) {
 double parse_seconds(std::string_view text) {
   const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}};
   const bool has_unit = units.contains(text.back());
-  const double seconds = parse_double(text.substr(0, text.size() - (has_unit ? 1 : 0)), "--budget") * (has_unit ? units.at(text.back()) : 1);
+  const double seconds = parse_double(text.substr(0, text.size() - (has_unit ? 1 : 0)), "--budget") *
+                         (has_unit ? units.at(text.back()) : 1);
   if (!(seconds > 0)) refuse("--budget: '{}' is not a positive time", text);
   return seconds;
 }
@@ -36,11 +37,13 @@ void draw_progress(const std::vector<std::atomic<double>>& shares) {
   constexpr int width = 40;
   double done = 0;
   for (const std::atomic<double>& share : shares) done += share / static_cast<double>(shares.size());
-  fmt::print(stderr, "\r[{:{}}] {:3.0f}%", std::string(static_cast<std::size_t>(std::min(done, 1.0) * width), '#'), width, 100 * done);
+  fmt::print(stderr, "\r[{:{}}] {:3.0f}%",
+             std::string(static_cast<std::size_t>(std::min(done, 1.0) * width), '#'), width, 100 * done);
 }
 
 /// Operators run side by side, each with a worker of its own.
-std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& ops, CampaignSettings settings) {
+std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& ops,
+                                          CampaignSettings settings) {
   const std::size_t lanes = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, ops.size());
   const std::size_t turns = (ops.size() + lanes - 1) / lanes;
   if (settings.budget) *settings.budget /= static_cast<double>(turns);
@@ -57,7 +60,8 @@ std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& op
 
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   for (std::future<void>& lane : running) {
-    while (on_terminal && lane.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) draw_progress(shares);
+    while (on_terminal && lane.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready)
+      draw_progress(shares);
     if (on_terminal) fmt::print(stderr, "\r\033[K");
     lane.get();
   }
@@ -65,12 +69,15 @@ std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& op
 }
 
 Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
-  if (backend != Backend::gpu) throw Error(ErrorKind::unavailable, "--exhaustive needs a GPU: the simulator would take weeks");
+  if (backend != Backend::gpu)
+    throw Error(ErrorKind::unavailable, "--exhaustive needs a GPU: the simulator would take weeks");
   Json verdicts = Json::array();
   for (const Operator* op : ops) {
     for (const auto& [name, tally] : sweep(op->about.name, backend, 1)) {
-      const std::string failure = fmt::format("{} inputs differ from the plain form, the first at index {:#x}", tally.wrong, tally.first_wrong);
-      verdicts.push_back(plain_verdict(op->about.name, "sweep", name, tally.checked, tally.wrong == 0 ? "" : failure));
+      const std::string failure = fmt::format(
+          "{} inputs differ from the plain form, the first at index {:#x}", tally.wrong, tally.first_wrong);
+      verdicts.push_back(
+          plain_verdict(op->about.name, "sweep", name, tally.checked, tally.wrong == 0 ? "" : failure));
     }
   }
   if (verdicts.empty()) refuse("--exhaustive: these operators have no inputs that can be counted");
@@ -82,10 +89,14 @@ Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
 
 int verify(const Common& common, const VerifyArguments& arguments) {
   const std::vector<const Operator*> ops = select_operators(arguments.ops);
-  CampaignSettings settings{.backend = choose_backend(common), .seed = choose_seed(arguments.seed),
-                            .cases = arguments.cases.value_or(arguments.budget.empty() ? default_cases : unlimited_cases),
-                            .variants = common.variants, .patience = std::chrono::seconds(arguments.timeout)};
-  if (!arguments.budget.empty()) settings.budget = std::chrono::duration<double>(parse_seconds(arguments.budget));
+  CampaignSettings settings{
+      .backend = choose_backend(common),
+      .seed = choose_seed(arguments.seed),
+      .cases = arguments.cases.value_or(arguments.budget.empty() ? default_cases : unlimited_cases),
+      .variants = common.variants,
+      .patience = std::chrono::seconds(arguments.timeout)};
+  if (!arguments.budget.empty())
+    settings.budget = std::chrono::duration<double>(parse_seconds(arguments.budget));
   require_matches(common.variants, ops, settings.backend, {"auto"});
   for (const std::string& path : {common.json, arguments.junit}) {
     if (!path.empty()) require_writable(path);
@@ -98,7 +109,8 @@ int verify(const Common& common, const VerifyArguments& arguments) {
   Json all = Json::array();
   Json classes = Json::object();
   if (arguments.exhaustive) all = run_sweeps(ops, settings.backend);
-  for (const CampaignResult& result : arguments.exhaustive ? std::vector<CampaignResult>() : run_campaigns(ops, settings)) {
+  for (const CampaignResult& result :
+       arguments.exhaustive ? std::vector<CampaignResult>() : run_campaigns(ops, settings)) {
     const Json verdicts = record_verdicts(result, named, arguments.save);
     print_verdicts(result, verdicts, named);
     all.insert(all.end(), verdicts.begin(), verdicts.end());
@@ -106,11 +118,15 @@ int verify(const Common& common, const VerifyArguments& arguments) {
   }
   Json context = results_context(common, settings.backend);
   context["seed"] = settings.seed;
-  if (!common.json.empty()) write_document(common.json, results_schema, {{"context", context}, {"verdicts", all}, {"classes", classes}});
+  if (!common.json.empty())
+    write_document(common.json, results_schema,
+                   {{"context", context}, {"verdicts", all}, {"classes", classes}});
   if (!arguments.junit.empty()) write_file(arguments.junit, junit_xml(all));
 
-  const auto failed = std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("failed") == true; });
-  const auto not_run = std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("status") == "not run"; });
+  const auto failed =
+      std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("failed") == true; });
+  const auto not_run =
+      std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("status") == "not run"; });
   if (not_run == std::ssize(all)) refuse("nothing was checked: no chosen variant took any case");
   fmt::print("\n{} checked, {} failed, {} not run\n", std::ssize(all) - not_run, failed, not_run);
   return failed > 0 ? status_finding : status_well;

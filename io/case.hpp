@@ -14,9 +14,9 @@ namespace pixelproof {
 /// How a batch lies in device memory. No answer may depend on it.
 struct Arrangement {
   bool ragged = false;
-  int offset = 0;             ///< Samples between an aligned address and the first.
-  int padding = 0;            ///< Samples after each row, plane and image.
-  bool round_pitch = false;   ///< Up to 16 bytes.
+  int offset = 0;            ///< Samples between an aligned address and the first.
+  int padding = 0;           ///< Samples after each row, plane and image.
+  bool round_pitch = false;  ///< Up to 16 bytes.
   bool bottom_up = false;
 
   bool operator==(const Arrangement&) const = default;
@@ -69,7 +69,8 @@ struct Answer {
   [[nodiscard]] std::span<const std::byte> stats_bytes() const { return std::as_bytes(std::span(stats)); }
   /// By bits, so that an answer with a NaN in it equals itself.
   bool operator==(const Answer& other) const {
-    return image == other.image && components == other.components && std::ranges::equal(stats_bytes(), other.stats_bytes());
+    return image == other.image && components == other.components &&
+           std::ranges::equal(stats_bytes(), other.stats_bytes());
   }
 };
 

@@ -40,7 +40,8 @@ void write_in_place(const fs::path& path, std::string_view contents) {
 
 std::string extension_of(const fs::path& path) {
   std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
   return extension;
 }
 

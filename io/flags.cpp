@@ -44,10 +44,15 @@ std::int64_t parse_integer(std::string_view text, std::string_view what) {
   return value;
 }
 
-double parse_double(std::string_view text, std::string_view what) { return parse_real(text, what, std::strtod); }
-float parse_float(std::string_view text, std::string_view what) { return parse_real(text, what, std::strtof); }
+double parse_double(std::string_view text, std::string_view what) {
+  return parse_real(text, what, std::strtod);
+}
+float parse_float(std::string_view text, std::string_view what) {
+  return parse_real(text, what, std::strtof);
+}
 
-std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices, std::string_view what) {
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices,
+                         std::string_view what) {
   const auto found = std::ranges::find(choices, text);
   if (found == choices.end()) refuse("{}: '{}' is not one of {}", what, text, fmt::join(choices, ", "));
   return found - choices.begin();

@@ -20,7 +20,8 @@ std::int64_t parse_integer(std::string_view text, std::string_view what);
 double parse_double(std::string_view text, std::string_view what);
 /// Rounds the decimal once, straight to `f32`.
 float parse_float(std::string_view text, std::string_view what);
-std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices, std::string_view what);
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices,
+                         std::string_view what);
 
 template <class Enum>
 Enum parse_enum(std::string_view text, std::string_view what) {

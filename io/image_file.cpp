@@ -32,7 +32,9 @@ const std::vector<PictureFormat>& picture_formats() {
 }
 
 bool is_image_path(const std::filesystem::path& path) {
-  return is_array(path) || std::ranges::any_of(picture_formats(), [&](const PictureFormat& format) { return std::ranges::count(format.extensions, extension_of(path)) != 0; });
+  return is_array(path) || std::ranges::any_of(picture_formats(), [&](const PictureFormat& format) {
+           return std::ranges::count(format.extensions, extension_of(path)) != 0;
+         });
 }
 
 ImageFile read_images(const std::filesystem::path& path, std::optional<Axes> axes) {
@@ -50,14 +52,17 @@ void require_storable(const std::filesystem::path& path, const Shape& shape, std
   about_file(path, [&] {
     const PictureFormat& format = format_of(path);
     if (count != 1) refuse("a picture cannot hold {} images; use .npy", count);
-    if (std::ranges::count(format.types, shape.type) == 0) refuse("this format cannot hold {} samples; use .npy", name_of(shape.type));
-    if (std::ranges::count(format.channels, shape.channels) == 0) refuse("this format cannot hold {} channels; use .npy", shape.channels);
+    if (std::ranges::count(format.types, shape.type) == 0)
+      refuse("this format cannot hold {} samples; use .npy", name_of(shape.type));
+    if (std::ranges::count(format.channels, shape.channels) == 0)
+      refuse("this format cannot hold {} channels; use .npy", shape.channels);
   });
 }
 
 std::string encode_images(const std::filesystem::path& path, const ImageFile& file) {
   require_storable(path, file.images.front(), file.images.size());
-  return about_file(path, [&] { return is_array(path) ? encode_npy(file) : format_of(path).encode(file.images.front()); });
+  return about_file(
+      path, [&] { return is_array(path) ? encode_npy(file) : format_of(path).encode(file.images.front()); });
 }
 
 }  // namespace pixelproof

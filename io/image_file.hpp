@@ -16,7 +16,9 @@ enum class Axes { hw, hwc, nhwc, chw, nchw };
 
 constexpr auto names_of(Axes /*tag*/) { return words("hw", "hwc", "nhwc", "chw", "nchw"); }
 
-inline Layout layout_of(Axes axes) { return axes == Axes::chw || axes == Axes::nchw ? Layout::planar : Layout::interleaved; }
+inline Layout layout_of(Axes axes) {
+  return axes == Axes::chw || axes == Axes::nchw ? Layout::planar : Layout::interleaved;
+}
 
 struct ImageFile {
   std::vector<Image> images;  ///< All of one shape.

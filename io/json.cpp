@@ -15,29 +15,46 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, inputs, flags)
 
 // A centroid is stored as its bits, since a faulty kernel's can be NaN.
 static void to_json(Json& json, const ComponentStats& row) {
-  json = {row.image, row.label, row.area, row.left, row.top, row.width, row.height, row.first, row.sum_x, row.sum_y,
-          std::bit_cast<std::uint64_t>(row.centroid_x), std::bit_cast<std::uint64_t>(row.centroid_y)};
+  json = {row.image,
+          row.label,
+          row.area,
+          row.left,
+          row.top,
+          row.width,
+          row.height,
+          row.first,
+          row.sum_x,
+          row.sum_y,
+          std::bit_cast<std::uint64_t>(row.centroid_x),
+          std::bit_cast<std::uint64_t>(row.centroid_y)};
 }
 
 static void from_json(const Json& json, ComponentStats& row) {
   const auto centroid = [&](int index) { return std::bit_cast<double>(json.at(index).get<std::uint64_t>()); };
-  row = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7), json.at(8), json.at(9), centroid(10), centroid(11)};
+  row = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4),   json.at(5),
+         json.at(6), json.at(7), json.at(8), json.at(9), centroid(10), centroid(11)};
 }
 
 // Hexadecimal, because JSON's numbers hold neither NaN nor its payload.
 void to_json(Json& json, const Image& image) {
   std::string digits;
   boost::algorithm::hex_lower(image.bytes, std::back_inserter(digits));
-  json = {{"type", name_of(image.type)}, {"width", image.width}, {"height", image.height}, {"channels", image.channels},
+  json = {{"type", name_of(image.type)},
+          {"width", image.width},
+          {"height", image.height},
+          {"channels", image.channels},
           {"bytes", std::move(digits)}};
 }
 
 void from_json(const Json& json, Image& image) {
-  static_cast<Shape&>(image) = {enum_at<Type>(json, "type"), json.at("width"), json.at("height"), json.at("channels")};
+  static_cast<Shape&>(image) = {enum_at<Type>(json, "type"), json.at("width"), json.at("height"),
+                                json.at("channels")};
   const auto& digits = json.at("bytes").get_ref<const std::string&>();
-  const bool plausible = image.width >= 0 && image.height >= 0 && image.width <= INT_MAX && image.height <= INT_MAX &&
-                         image.channels >= 1 && image.channels <= 4 && image.pixels() <= std::ssize(digits);
-  if (!plausible || 2 * image.byte_count() != std::ssize(digits) || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+  const bool plausible = image.width >= 0 && image.height >= 0 && image.width <= INT_MAX &&
+                         image.height <= INT_MAX && image.channels >= 1 && image.channels <= 4 &&
+                         image.pixels() <= std::ssize(digits);
+  if (!plausible || 2 * image.byte_count() != std::ssize(digits) ||
+      digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
     refuse("an image's bytes do not match its type and size");
   }
   image.bytes.clear();
@@ -46,20 +63,32 @@ void from_json(const Json& json, Image& image) {
 
 void to_json(Json& json, const Case& saved) {
   const Placement& placement = saved.placement;
-  json = {{"op", saved.op}, {"flags", saved.flags}, {"items", saved.items},
-          {"placement", {{"layout", name_of(placement.layout)}, {"inputs", placement.inputs}, {"output", placement.output},
-                         {"parameters_on_device", placement.parameters_on_device}, {"in_place", placement.in_place}}}};
+  json = {{"op", saved.op},
+          {"flags", saved.flags},
+          {"items", saved.items},
+          {"placement",
+           {{"layout", name_of(placement.layout)},
+            {"inputs", placement.inputs},
+            {"output", placement.output},
+            {"parameters_on_device", placement.parameters_on_device},
+            {"in_place", placement.in_place}}}};
 }
 
 void from_json(const Json& json, Case& saved) {
   const Json& placement = json.at("placement");
-  saved = {json.at("op"), json.at("flags"), json.at("items"),
+  saved = {json.at("op"),
+           json.at("flags"),
+           json.at("items"),
            {enum_at<Layout>(placement, "layout"), placement.at("inputs"), placement.at("output"),
             placement.at("parameters_on_device"), placement.at("in_place")}};
 }
 
-void to_json(Json& json, const Answer& answer) { json = {{"image", answer.image}, {"stats", answer.stats}, {"components", answer.components}}; }
-void from_json(const Json& json, Answer& answer) { answer = {json.at("image"), json.at("stats"), json.at("components")}; }
+void to_json(Json& json, const Answer& answer) {
+  json = {{"image", answer.image}, {"stats", answer.stats}, {"components", answer.components}};
+}
+void from_json(const Json& json, Answer& answer) {
+  answer = {json.at("image"), json.at("stats"), json.at("components")};
+}
 
 void write_document(const std::filesystem::path& path, Schema schema, Json body) {
   body["schema"] = schema.name;
@@ -71,7 +100,8 @@ Json read_document(const std::filesystem::path& path, Schema schema) {
   return about_file(path, [&] {
     std::ifstream file = open_file(path);
     Json document = Json::parse(file);
-    if (!document.is_object() || document.value("schema", "") != schema.name) refuse("it is not a {} file", schema.name);
+    if (!document.is_object() || document.value("schema", "") != schema.name)
+      refuse("it is not a {} file", schema.name);
     const int version = document.at("version");
     if (version < 1 || version > schema.version) {
       refuse("it has version {}, and this pixelproof reads up to version {}", version, schema.version);

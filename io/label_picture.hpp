@@ -4,7 +4,8 @@
 
 namespace pixelproof {
 
-/// Each component in a colour of its own, on black, with its box in white. A batch's images stand one below another.
+/// Each component in a colour of its own, on black, with its box in white. A batch's images stand one below
+/// another.
 Image label_picture(const std::vector<Answer>& answers);
 
 }  // namespace pixelproof

@@ -1,4 +1,5 @@
-// xtensor parses and writes the header. Its whole-file reader is not used, because it accepts a truncated file.
+// xtensor parses and writes the header. Its whole-file reader is not used, because it accepts a truncated
+// file.
 #include "io/npy.hpp"
 
 #include <algorithm>
@@ -57,15 +58,18 @@ std::size_t along(char letter, Axes axes, const std::vector<std::size_t>& values
 
 /// Calls `visit(sample, item, count)` for runs of an image's samples that are consecutive in the array too.
 template <class Visit>
-void for_each_run(const Shape& shape, std::size_t image, Axes axes, const std::vector<std::size_t>& strides, Visit visit) {
+void for_each_run(const Shape& shape, std::size_t image, Axes axes, const std::vector<std::size_t>& strides,
+                  Visit visit) {
   const std::size_t first = image * along('n', axes, strides, 0);
   const auto down = static_cast<std::int64_t>(along('h', axes, strides, 0));
   const auto across = static_cast<std::int64_t>(along('w', axes, strides, 0));
   const auto deep = static_cast<std::int64_t>(along('c', axes, strides, 1));
-  if (deep == 1 && across == shape.channels && down == shape.width * across) return visit(0, first, shape.samples());
+  if (deep == 1 && across == shape.channels && down == shape.width * across)
+    return visit(0, first, shape.samples());
   for (std::int64_t y = 0; y < shape.height; ++y) {
     for (std::int64_t x = 0; x < shape.width; ++x) {
-      for (int c = 0; c < shape.channels; ++c) visit(shape.index(x, y, c), first + y * down + x * across + c * deep, 1);
+      for (int c = 0; c < shape.channels; ++c)
+        visit(shape.index(x, y, c), first + y * down + x * across + c * deep, 1);
     }
   }
 }
@@ -74,7 +78,8 @@ Type type_of(const NpyArray& array) {
   if (array.kind == 'b') return Type::u8;
   const auto* found = std::ranges::find(dtypes, array.dtype());
   if (found == dtypes.end()) {
-    refuse("no operator takes {}; convert it first, as in np.save(path, array.astype(np.{}))", array.dtype(), array.kind == 'f' ? "float32" : "int32");
+    refuse("no operator takes {}; convert it first, as in np.save(path, array.astype(np.{}))", array.dtype(),
+           array.kind == 'f' ? "float32" : "int32");
   }
   return static_cast<Type>(found - dtypes.begin());
 }
@@ -89,13 +94,15 @@ std::string NpyArray::dtype() const {
 NpyArray read_npy(const std::filesystem::path& path) {
   std::ifstream file = open_file(path);
   const auto [type, fortran_order, shape] = read_header(file);
-  if (std::string_view("uifb").find(type[1]) == std::string_view::npos) refuse("its dtype '{}' is not a real number's", type);
+  if (std::string_view("uifb").find(type[1]) == std::string_view::npos)
+    refuse("its dtype '{}' is not a real number's", type);
   NpyArray array{type[1], std::stoul(type.substr(2)), shape, strides_of(shape, fortran_order), {}};
   const std::size_t stored = std::filesystem::file_size(path) - file.tellg();
   std::size_t needed = array.item_bytes;
   for (const std::size_t side : shape) {
     if (side == 0 || needed == 0) refuse("an array of shape ({}) has no pixels", fmt::join(shape, ", "));
-    if (needed > stored / side) refuse("the file is cut short for an array of shape ({})", fmt::join(shape, ", "));
+    if (needed > stored / side)
+      refuse("the file is cut short for an array of shape ({})", fmt::join(shape, ", "));
     needed *= side;
   }
   array.bytes.resize(needed);
@@ -111,20 +118,24 @@ ImageFile images_of(const NpyArray& array, std::optional<Axes> named_axes) {
   if (rank < 2 || rank > 4) refuse("an array of rank {} is not an image: the rank must be 2, 3 or 4", rank);
   // A two-dimensional array, such as a mask beside planar images, is one plane in any layout.
   const Axes axes = rank == 2 ? Axes::hw : named_axes.value_or(static_cast<Axes>(rank - 2));
-  if (name_of(axes).size() != rank) refuse("--layout {} does not fit an array of rank {}", name_of(axes), rank);
+  if (name_of(axes).size() != rank)
+    refuse("--layout {} does not fit an array of rank {}", name_of(axes), rank);
   const std::size_t channels = along('c', axes, array.shape, 1);
   if (channels > 4) {
-    refuse("as {}, an array of shape ({}) has {} channels, and the most is 4; see --layout", name_of(axes), fmt::join(array.shape, ", "), channels);
+    refuse("as {}, an array of shape ({}) has {} channels, and the most is 4; see --layout", name_of(axes),
+           fmt::join(array.shape, ", "), channels);
   }
   const Shape shape{type_of(array), static_cast<std::int64_t>(along('w', axes, array.shape, 1)),
                     static_cast<std::int64_t>(along('h', axes, array.shape, 1)), static_cast<int>(channels)};
   ImageFile file{{}, axes};
   for (std::size_t index = 0; index < along('n', axes, array.shape, 1); ++index) {
     Image& image = file.images.emplace_back(shape);
-    for_each_run(shape, index, axes, array.strides, [&](std::int64_t sample, std::size_t item, std::int64_t count) {
-      std::memcpy(image.address(sample), &array.bytes[item * array.item_bytes], count * array.item_bytes);
-    });
-    if (array.kind == 'b') std::ranges::replace_if(image.bytes, [](std::uint8_t set) { return set != 0; }, 255);
+    for_each_run(
+        shape, index, axes, array.strides, [&](std::int64_t sample, std::size_t item, std::int64_t count) {
+          std::memcpy(image.address(sample), &array.bytes[item * array.item_bytes], count * array.item_bytes);
+        });
+    if (array.kind == 'b')
+      std::ranges::replace_if(image.bytes, [](std::uint8_t set) { return set != 0; }, 255);
   }
   return file;
 }
@@ -132,11 +143,13 @@ ImageFile images_of(const NpyArray& array, std::optional<Axes> named_axes) {
 std::string encode_npy(const ImageFile& file) {
   const Shape& first = file.images.front();
   const std::vector<std::size_t> nhwc{file.images.size(), static_cast<std::size_t>(first.height),
-                                      static_cast<std::size_t>(first.width), static_cast<std::size_t>(first.channels)};
+                                      static_cast<std::size_t>(first.width),
+                                      static_cast<std::size_t>(first.channels)};
   std::vector<std::size_t> shape;
   for (const char letter : name_of(file.axes)) shape.push_back(along(letter, Axes::nhwc, nhwc, 1));
   std::ostringstream header;
-  xt::detail::write_header(header, std::string(type_strings.at(static_cast<std::size_t>(first.type))), false, shape);
+  xt::detail::write_header(header, std::string(type_strings.at(static_cast<std::size_t>(first.type))), false,
+                           shape);
 
   std::string contents = header.str();
   const std::size_t start = contents.size();
@@ -144,9 +157,11 @@ std::string encode_npy(const ImageFile& file) {
   const std::vector<std::size_t> strides = strides_of(shape, false);
   contents.resize(start + file.images.size() * first.byte_count());
   for (std::size_t index = 0; index < file.images.size(); ++index) {
-    for_each_run(first, index, file.axes, strides, [&](std::int64_t sample, std::size_t item, std::int64_t count) {
-      std::memcpy(&contents[start + item * item_bytes], file.images[index].address(sample), count * item_bytes);
-    });
+    for_each_run(first, index, file.axes, strides,
+                 [&](std::int64_t sample, std::size_t item, std::int64_t count) {
+                   std::memcpy(&contents[start + item * item_bytes], file.images[index].address(sample),
+                               count * item_bytes);
+                 });
   }
   return contents;
 }

@@ -18,14 +18,18 @@ void on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 class Codec {
  public:
   explicit Codec(bool reading)
-      : png((reading ? png_create_read_struct : png_create_write_struct)(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning)),
-        info(png_create_info_struct(png)), reading_(reading) {
+      : png((reading ? png_create_read_struct : png_create_write_struct)(PNG_LIBPNG_VER_STRING, nullptr,
+                                                                         on_error, on_warning)),
+        info(png_create_info_struct(png)),
+        reading_(reading) {
     if (info == nullptr) throw std::bad_alloc();
     png_set_user_limits(png, INT_MAX, INT_MAX);
   }
   Codec(const Codec&) = delete;
   Codec& operator=(const Codec&) = delete;
-  ~Codec() { reading_ ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info); }
+  ~Codec() {
+    reading_ ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info);
+  }
 
   png_structp png;
   png_infop info;
@@ -49,7 +53,9 @@ bool has_grey_palette(const Codec& codec) {
   png_colorp colours = nullptr;
   int count = 0;
   png_get_PLTE(codec.png, codec.info, &colours, &count);
-  return std::ranges::all_of(std::span(colours, count), [](png_color colour) { return colour.red == colour.green && colour.red == colour.blue; });
+  return std::ranges::all_of(std::span(colours, count), [](png_color colour) {
+    return colour.red == colour.green && colour.red == colour.blue;
+  });
 }
 
 /// Asks for whole bytes, and for colours in place of a palette's indices.
@@ -67,7 +73,8 @@ void request_plain_samples(const Codec& codec) {
 
 std::vector<png_bytep> rows_of(const Image& image) {
   std::vector<png_bytep> rows(image.height);
-  for (std::int64_t y = 0; y < image.height; ++y) rows[y] = const_cast<png_bytep>(image.address(image.index(0, y, 0)));
+  for (std::int64_t y = 0; y < image.height; ++y)
+    rows[y] = const_cast<png_bytep>(image.address(image.index(0, y, 0)));
   return rows;
 }
 
@@ -87,19 +94,22 @@ Image decode_png(const std::string& contents) {
     refuse("bad PNG: the file is too short for {} x {} pixels", width, height);
   }
   request_plain_samples(codec);
-  Image image({png_get_bit_depth(codec.png, codec.info) == 16 ? Type::u16 : Type::u8, width, height, png_get_channels(codec.png, codec.info)});
+  Image image({png_get_bit_depth(codec.png, codec.info) == 16 ? Type::u16 : Type::u8, width, height,
+               png_get_channels(codec.png, codec.info)});
   png_read_image(codec.png, rows_of(image).data());
   png_read_end(codec.png, nullptr);
   return image;
 }
 
 std::string encode_png(const Image& image) {
-  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                    PNG_COLOR_TYPE_RGBA};
   const Codec codec(false);
   std::string contents;
   png_set_write_fn(codec.png, &contents, append_bytes, [](png_structp) {});
-  png_set_IHDR(codec.png, codec.info, image.width, image.height, 8 * size_of(image.type), colour_types.at(image.channels - 1),
-               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_IHDR(codec.png, codec.info, image.width, image.height, 8 * size_of(image.type),
+               colour_types.at(image.channels - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
   std::vector<png_bytep> rows = rows_of(image);
   png_set_rows(codec.png, codec.info, rows.data());
   png_write_png(codec.png, codec.info, PNG_TRANSFORM_SWAP_ENDIAN, nullptr);

@@ -9,7 +9,8 @@ namespace pixelproof {
 
 std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& row) {
   const auto each = [](auto... values) { return std::array{fmt::to_string(values)...}; };
-  return each(row.image, row.label, row.area, row.left, row.top, row.width, row.height, row.first, row.sum_x, row.sum_y, row.centroid_x, row.centroid_y);
+  return each(row.image, row.label, row.area, row.left, row.top, row.width, row.height, row.first, row.sum_x,
+              row.sum_y, row.centroid_x, row.centroid_y);
 }
 
 std::string encode_stats(const std::filesystem::path& path, const std::vector<Answer>& answers) {

@@ -7,7 +7,8 @@
 
 namespace pixelproof {
 
-constexpr auto stats_columns = words("image", "label", "area", "left", "top", "width", "height", "first", "sum_x", "sum_y", "centroid_x", "centroid_y");
+constexpr auto stats_columns = words("image", "label", "area", "left", "top", "width", "height", "first",
+                                     "sum_x", "sum_y", "centroid_x", "centroid_y");
 
 /// Each column's text, in that order.
 std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& row);

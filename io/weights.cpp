@@ -31,14 +31,17 @@ class WeightsParser {
   }
 
  private:
-  static std::string_view without_comment(std::string_view line) { return line.substr(0, std::min(line.find('#'), line.find("//"))); }
+  static std::string_view without_comment(std::string_view line) {
+    return line.substr(0, std::min(line.find('#'), line.find("//")));
+  }
 
   static int deepest_nesting(std::string_view text) {
     int depth = 0;
     int deepest = 0;
     for (const std::string_view line : split(text, '\n')) {
       for (const char letter : without_comment(line)) {
-        depth += (openers.find(letter) != std::string_view::npos ? 1 : 0) - (closers.find(letter) != std::string_view::npos ? 1 : 0);
+        depth += (openers.find(letter) != std::string_view::npos ? 1 : 0) -
+                 (closers.find(letter) != std::string_view::npos ? 1 : 0);
         deepest = std::max(deepest, depth);
       }
     }
@@ -49,7 +52,8 @@ class WeightsParser {
     while (!rest.empty()) {
       const char letter = rest.front();
       // A spreadsheet may quote its cells, and then a comma inside one is no separator.
-      const std::size_t length = letter == '"' ? std::min(rest.find('"', 1), rest.size() - 1) + 1 : std::min(rest.find_first_of(" \t,;()[]{}"), rest.size());
+      const std::size_t length = letter == '"' ? std::min(rest.find('"', 1), rest.size() - 1) + 1
+                                               : std::min(rest.find_first_of(" \t,;()[]{}"), rest.size());
       if (length > 0) {
         add_number(letter == '"' ? rest.substr(1, length - 2) : rest.substr(0, length));
       } else if (letter == ',' || letter == ';') {
@@ -64,10 +68,13 @@ class WeightsParser {
   void add_number(std::string_view word) {
     if (nested_ && open_.size() != 2) refuse("line {}: a number stands outside the brackets of a row", line_);
     if (row_length_ == 1) row_separator_ = separator_;
-    if (row_length_ > 0 && separator_ != row_separator_) refuse("line {}: it mixes separators, so it is ambiguous; a decimal point must be '.'", line_);
+    if (row_length_ > 0 && separator_ != row_separator_)
+      refuse("line {}: it mixes separators, so it is ambiguous; a decimal point must be '.'", line_);
     if (row_length_ == 0 && separator_ != ' ') refuse("line {}: a row starts with an empty field", line_);
-    const bool c_suffix = word.size() > 1 && std::tolower(word.back()) == 'f' && std::tolower(word[word.size() - 2]) != 'n';
-    const float value = parse_float(word.substr(0, word.size() - (c_suffix ? 1 : 0)), fmt::format("line {}", line_));
+    const bool c_suffix =
+        word.size() > 1 && std::tolower(word.back()) == 'f' && std::tolower(word[word.size() - 2]) != 'n';
+    const float value =
+        parse_float(word.substr(0, word.size() - (c_suffix ? 1 : 0)), fmt::format("line {}", line_));
     if (!std::isfinite(value)) refuse("line {}: '{}' is not a finite f32", line_, word);
     table_.values.push_back(value);
     ++row_length_;
@@ -75,7 +82,8 @@ class WeightsParser {
   }
 
   void add_separator(char letter) {
-    if (letter == ';' && !open_.empty()) refuse("line {}: a ';' inside brackets is ambiguous; put each row on a line of its own", line_);
+    if (letter == ';' && !open_.empty())
+      refuse("line {}: a ';' inside brackets is ambiguous; put each row on a line of its own", line_);
     if (separator_ != ' ' && row_length_ > 0) refuse("line {}: a field is empty", line_);
     separator_ = letter;
   }
@@ -124,18 +132,27 @@ float number_at(const NpyArray& array, std::size_t item, char kind) {
 }
 
 WeightTable weights_of(const NpyArray& array) {
-  if (array.shape.empty() || array.shape.size() > 2) refuse("weights must have rank 1 or 2, not {}", array.shape.size());
+  if (array.shape.empty() || array.shape.size() > 2)
+    refuse("weights must have rank 1 or 2, not {}", array.shape.size());
   if (array.bytes.size() > most_bytes) refuse("it is far too large for weights");
-  WeightTable table{static_cast<int>(array.shape.back()), array.shape.size() == 2 ? static_cast<int>(array.shape.front()) : 1};
+  WeightTable table{static_cast<int>(array.shape.back()),
+                    array.shape.size() == 2 ? static_cast<int>(array.shape.front()) : 1};
   for (int index = 0; index < table.width * table.height; ++index) {
-    const std::size_t item = index / table.width * array.strides.front() + index % table.width * array.strides.back();
+    const std::size_t item =
+        index / table.width * array.strides.front() + index % table.width * array.strides.back();
     float value = 0;
     switch (array.kind) {
-      case 'f': value = number_at<float, double>(array, item, 'f'); break;
-      case 'i': value = number_at<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(array, item, 'i'); break;
-      default: value = number_at<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(array, item, 'u');
+      case 'f':
+        value = number_at<float, double>(array, item, 'f');
+        break;
+      case 'i':
+        value = number_at<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(array, item, 'i');
+        break;
+      default:
+        value = number_at<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(array, item, 'u');
     }
-    if (!std::isfinite(value)) refuse("the weight in row {}, column {} is not a finite f32", index / table.width, index % table.width);
+    if (!std::isfinite(value))
+      refuse("the weight in row {}, column {} is not a finite f32", index / table.width, index % table.width);
     table.values.push_back(value);
   }
   return table;
@@ -146,21 +163,24 @@ WeightTable weights_of(const NpyArray& array) {
 WeightTable parse_weights(std::string_view text) {
   std::string plain(text.substr(text.starts_with("\ufeff") ? 3 : 0));
   // Line ends, and the minus and the space that come with text copied from a page.
-  for (const auto& [typed, meant] : {std::pair("\r\n", "\n"), {"\r", "\n"}, {"\u2212", "-"}, {"\u00a0", " "}}) boost::replace_all(plain, typed, meant);
+  for (const auto& [typed, meant] : {std::pair("\r\n", "\n"), {"\r", "\n"}, {"\u2212", "-"}, {"\u00a0", " "}})
+    boost::replace_all(plain, typed, meant);
   if (plain.find('\0') != std::string::npos) refuse("it is not UTF-8 text");
   return WeightsParser().parse(plain);
 }
 
 std::string weights_text(const WeightTable& table) {
   std::vector<std::string> rows;
-  for (auto row = table.values.begin(); row != table.values.end(); row += table.width) rows.push_back(fmt::format("[{}]", fmt::join(row, row + table.width, ",")));
+  for (auto row = table.values.begin(); row != table.values.end(); row += table.width)
+    rows.push_back(fmt::format("[{}]", fmt::join(row, row + table.width, ",")));
   return fmt::format("[{}]", fmt::join(rows, ","));
 }
 
 WeightTable read_weights(const std::filesystem::path& path) {
   return about_file(path, [&] {
     if (extension_of(path) == ".npy") return weights_of(read_npy(path));
-    if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > most_bytes) refuse("it is far too large for weights");
+    if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > most_bytes)
+      refuse("it is far too large for weights");
     return parse_weights(read_file(path));
   });
 }

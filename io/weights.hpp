@@ -13,7 +13,8 @@ struct WeightTable {
   std::vector<float> values{};  ///< Row by row.
 };
 
-/// Rows of numbers: one to a line, or one to each inner bracket of a C or Python literal. A refusal names the line.
+/// Rows of numbers: one to a line, or one to each inner bracket of a C or Python literal. A refusal names the
+/// line.
 WeightTable parse_weights(std::string_view text);
 
 /// A nested list on one line, which `parse_weights` reads back exactly.

@@ -21,7 +21,8 @@ CallInfo blur(const Images& in, const Images& out, const BlurParameters& paramet
     checked_window(each, largest_blur_side);
     largest = {std::max(largest.width, each.width), std::max(largest.height, each.height)};
   }
-  problem.window = {checked_window(largest, largest_blur_side), window.host || window.device != nullptr, window.device};
+  problem.window = {checked_window(largest, largest_blur_side), window.host || window.device != nullptr,
+                    window.device};
 
   return dispatch(problem, options, [&](Context& context) {
     if (!on_host.empty()) problem.window.each = context.upload(on_host);

@@ -6,9 +6,11 @@
 namespace pixelproof {
 namespace {
 
-CompositeProblem layered(const Images& top, const Images& bottom, const Images& out, const CompositeParameters& parameters, const Options& options) {
-  const CompositeProblem problem{parameters, batch_of(top, "the top image", options, {Type::u8, Type::u16, Type::f32}),
-                                 batch_of(bottom, "the bottom image", options), batch_of(out, "the output", options)};
+CompositeProblem layered(const Images& top, const Images& bottom, const Images& out,
+                         const CompositeParameters& parameters, const Options& options) {
+  const CompositeProblem problem{
+      parameters, batch_of(top, "the top image", options, {Type::u8, Type::u16, Type::f32}),
+      batch_of(bottom, "the bottom image", options), batch_of(out, "the output", options)};
   require_same_type(problem.top, problem.bottom, "the bottom image");
   require_same_shape(problem.top, problem.bottom, "the bottom image");
   require_same_type(problem.top, problem.out, "the output");
@@ -24,15 +26,18 @@ CompositeProblem layered(const Images& top, const Images& bottom, const Images& 
 
 }  // namespace
 
-CallInfo composite(const Images& top, const Images& bottom, const Images& out, const CompositeParameters& parameters, const Options& options) {
+CallInfo composite(const Images& top, const Images& bottom, const Images& out,
+                   const CompositeParameters& parameters, const Options& options) {
   const CompositeProblem problem = layered(top, bottom, out, parameters, options);
   if (problem.top.channels % 2 != 0) {
-    refuse("the images have {} channels, so no alpha: compositing needs 2 or 4, or a mask", problem.top.channels);
+    refuse("the images have {} channels, so no alpha: compositing needs 2 or 4, or a mask",
+           problem.top.channels);
   }
   return dispatch(problem, options);
 }
 
-CallInfo blend(const Images& top, const Images& bottom, const Images& mask, const Images& out, const BlendParameters& parameters, const Options& options) {
+CallInfo blend(const Images& top, const Images& bottom, const Images& mask, const Images& out,
+               const BlendParameters& parameters, const Options& options) {
   CompositeProblem problem = layered(top, bottom, out, {.rounding = parameters.rounding}, options);
   problem.masked = true;
   problem.mask = batch_of(mask, "the mask", options);

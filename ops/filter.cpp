@@ -6,7 +6,9 @@
 namespace pixelproof {
 namespace {
 
-std::size_t count_of(const Weights& weights) { return static_cast<std::size_t>(weights.window.width) * weights.window.height; }
+std::size_t count_of(const Weights& weights) {
+  return static_cast<std::size_t>(weights.window.width) * weights.window.height;
+}
 
 /// Points each of `all` at its own part of one array.
 void point_into(const float* values, std::span<Weights> all) {
@@ -28,9 +30,14 @@ FilterProblem with_device_weights(FilterProblem problem, Context& context) {
   return problem;
 }
 
-CallInfo filter(const Images& in, const Images& out, const FilterParameters& parameters, const Options& options) {
-  FilterProblem problem{.in = batch_of(in, "the input", options), .out = batch_of(out, "the output", options), .divisor = parameters.divisor,
-                        .delta = parameters.delta, .rounding = known(parameters.rounding, "rounding"), .flag = options.flag};
+CallInfo filter(const Images& in, const Images& out, const FilterParameters& parameters,
+                const Options& options) {
+  FilterProblem problem{.in = batch_of(in, "the input", options),
+                        .out = batch_of(out, "the output", options),
+                        .divisor = parameters.divisor,
+                        .delta = parameters.delta,
+                        .rounding = known(parameters.rounding, "rounding"),
+                        .flag = options.flag};
   require_same_shape(problem.in, problem.out, "the output");
   require_apart(in, out);
   require_divisor(problem.divisor);
@@ -44,7 +51,8 @@ CallInfo filter(const Images& in, const Images& out, const FilterParameters& par
     return dispatch(problem, options);
   }
 
-  const std::span<const Weights> on_host = given.host ? host_values(given, problem.in, "sets of weights") : std::span(&given.value, 1);
+  const std::span<const Weights> on_host =
+      given.host ? host_values(given, problem.in, "sets of weights") : std::span(&given.value, 1);
   std::vector<Weights> all(on_host.begin(), on_host.end());
   std::vector<float> values;
   Window largest{};
@@ -53,7 +61,8 @@ CallInfo filter(const Images& in, const Images& out, const FilterParameters& par
     if (weights.values == nullptr) refuse("the weights' values are null");
     const auto first = values.insert(values.end(), weights.values, weights.values + count_of(weights));
     if (parameters.flip) std::reverse(first, values.end());
-    largest = {std::max(largest.width, weights.window.width), std::max(largest.height, weights.window.height)};
+    largest = {std::max(largest.width, weights.window.width),
+               std::max(largest.height, weights.window.height)};
   }
   for (const float value : values) require_finite(value, "a weight");
   point_into(values.data(), all);

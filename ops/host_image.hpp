@@ -22,7 +22,9 @@ struct Shape {
   [[nodiscard]] std::int64_t samples() const { return pixels() * channels; }
   [[nodiscard]] std::int64_t byte_count() const { return samples() * size_of(type); }
   [[nodiscard]] Region whole() const { return {0, 0, width, height}; }
-  [[nodiscard]] std::int64_t index(std::int64_t x, std::int64_t y, int channel) const { return (y * width + x) * channels + channel; }
+  [[nodiscard]] std::int64_t index(std::int64_t x, std::int64_t y, int channel) const {
+    return (y * width + x) * channels + channel;
+  }
   bool operator==(const Shape&) const = default;
 };
 
@@ -33,7 +35,9 @@ struct Image : Shape {
 
   [[nodiscard]] const Shape& shape() const { return *this; }
   [[nodiscard]] std::uint8_t* address(std::int64_t sample) { return bytes.data() + sample * size_of(type); }
-  [[nodiscard]] const std::uint8_t* address(std::int64_t sample) const { return bytes.data() + sample * size_of(type); }
+  [[nodiscard]] const std::uint8_t* address(std::int64_t sample) const {
+    return bytes.data() + sample * size_of(type);
+  }
 
   [[nodiscard]] double get(std::int64_t sample) const {
     return with_any_type(type, [&]<class T>(T value) -> double {
@@ -56,7 +60,8 @@ struct Image : Shape {
   [[nodiscard]] Image cropped(const Region& region) const {
     Image part({type, region.width, region.height, channels});
     for (std::int64_t y = 0; y < region.height; ++y) {
-      std::memcpy(part.address(part.index(0, y, 0)), address(index(region.x, region.y + y, 0)), region.width * channels * size_of(type));
+      std::memcpy(part.address(part.index(0, y, 0)), address(index(region.x, region.y + y, 0)),
+                  region.width * channels * size_of(type));
     }
     return part;
   }

@@ -31,7 +31,8 @@ void check_sizes(const ImageView& view) {
   if (view.width < 1 || view.height < 1 || view.width > INT_MAX || view.height > INT_MAX) {
     refuse("an image is {} x {}, but each side must be 1 to {}", view.width, view.height, INT_MAX);
   }
-  if (view.channels < 1 || view.channels > 4) refuse("an image has {} channels, but must have 1 to 4", view.channels);
+  if (view.channels < 1 || view.channels > 4)
+    refuse("an image has {} channels, but must have 1 to 4", view.channels);
   if (view.images < 1 || view.images > INT_MAX / view.channels) {
     refuse("a batch has {} images, but must have 1 to {}", view.images, INT_MAX / view.channels);
   }
@@ -42,7 +43,8 @@ struct Axis {
 };
 
 std::array<Axis, 3> axes_of(const ImageView& view) {
-  return {{{view.height, view.row_pitch}, {planes_of(view), view.plane_pitch}, {view.images, view.image_pitch}}};
+  return {
+      {{view.height, view.row_pitch}, {planes_of(view), view.plane_pitch}, {view.images, view.image_pitch}}};
 }
 
 /// The view with every pitch filled in.
@@ -58,7 +60,8 @@ ImageView checked(ImageView view) {
 
   const auto address = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(view.data));
   if ((address | view.row_pitch | view.plane_pitch | view.image_pitch) % size_of(view.type) != 0) {
-    refuse("the start and pitches of {} images must be multiples of {} bytes", name_of(view.type), size_of(view.type));
+    refuse("the start and pitches of {} images must be multiples of {} bytes", name_of(view.type),
+           size_of(view.type));
   }
   std::array<Axis, 3> axes = axes_of(view);
   std::ranges::sort(axes, {}, [](const Axis& axis) { return std::abs(axis.pitch); });
@@ -75,11 +78,16 @@ ImageView checked(ImageView view) {
 /// Adds a checked view to the set, and returns the record of its first image.
 ImageRecord add(ImageSet& set, const ImageView& view) {
   Batch& batch = set.batch;
-  const ImageRecord record{static_cast<std::byte*>(view.data), view.row_pitch, view.plane_pitch,
-                           static_cast<int>(view.width), static_cast<int>(view.height), batch.pixels};
+  const ImageRecord record{
+      static_cast<std::byte*>(view.data), view.row_pitch, view.plane_pitch, static_cast<int>(view.width),
+      static_cast<int>(view.height),      batch.pixels};
   if (batch.images == 0) {
-    batch = {.type = view.type, .channels = view.channels, .layout = view.layout, .alignment = 16,
-             .first = record, .image_pitch = view.image_pitch};
+    batch = {.type = view.type,
+             .channels = view.channels,
+             .layout = view.layout,
+             .alignment = 16,
+             .first = record,
+             .image_pitch = view.image_pitch};
   } else if (view.type != batch.type || view.channels != batch.channels || view.layout != batch.layout) {
     refuse("image {} of a ragged batch differs from the first in type, channels or layout", batch.images);
   }
@@ -107,10 +115,11 @@ ImageView ImageView::region(std::int64_t left, std::int64_t top, std::int64_t re
   ImageView part = checked(*this);
   if (left < 0 || top < 0 || region_width < 1 || region_height < 1 || left > width - region_width ||
       top > height - region_height) {
-    refuse("a region of {} x {} at ({}, {}) does not lie inside an image of {} x {}", region_width, region_height,
-           left, top, width, height);
+    refuse("a region of {} x {} at ({}, {}) does not lie inside an image of {} x {}", region_width,
+           region_height, left, top, width, height);
   }
-  part.data = static_cast<std::byte*>(data) + top * part.row_pitch + left * row_channels(part) * size_of(type);
+  part.data =
+      static_cast<std::byte*>(data) + top * part.row_pitch + left * row_channels(part) * size_of(type);
   part.width = region_width;
   part.height = region_height;
   return part;
@@ -123,7 +132,8 @@ Images::Images(const ImageView& view) {
 }
 
 RaggedBatch::RaggedBatch(std::span<const ImageView> images, Stream stream) {
-  if (images.empty() || images.size() > INT_MAX / 4) refuse("a ragged batch needs 1 to {} images", INT_MAX / 4);
+  if (images.empty() || images.size() > INT_MAX / 4)
+    refuse("a ragged batch needs 1 to {} images", INT_MAX / 4);
   auto set = std::make_shared<ImageSet>();
   for (const ImageView& view : images) {
     if (view.images != 1) refuse("each view of a ragged batch must hold one image, not {}", view.images);

@@ -22,7 +22,9 @@ constexpr auto names_of(Type /*tag*/) { return words("u8", "u16", "s16", "s32", 
 constexpr auto names_of(Layout /*tag*/) { return words("interleaved", "planar"); }
 constexpr auto names_of(Backend /*tag*/) { return words("gpu", "sim"); }
 constexpr auto names_of(Rounding /*tag*/) { return words("nearest-even", "nearest-away", "toward-zero"); }
-constexpr auto names_of(BorderMode /*tag*/) { return words("constant", "replicate", "reflect", "wrap", "reflect101"); }
+constexpr auto names_of(BorderMode /*tag*/) {
+  return words("constant", "replicate", "reflect", "wrap", "reflect101");
+}
 constexpr auto names_of(CompositeMode /*tag*/) { return words("over", "in", "out", "atop", "xor", "plus"); }
 constexpr auto names_of(Alpha /*tag*/) { return words("straight", "premultiplied"); }
 constexpr auto names_of(Join /*tag*/) { return words("nonzero", "equal"); }

@@ -20,7 +20,8 @@ class Registry {
  public:
   explicit Registry(Backend backend) {
     std::error_code no_such_folder;
-    for (const auto& file : std::filesystem::directory_iterator(module_folder() / name_of(backend), no_such_folder)) {
+    for (const auto& file :
+         std::filesystem::directory_iterator(module_folder() / name_of(backend), no_such_folder)) {
       try {
         load(file.path());
       } catch (const Error& error) {
@@ -41,8 +42,11 @@ class Registry {
     arriving = nullptr;
     const std::scoped_lock lock(mutex_);
     for (RegisteredVariant& variant : added) {
-      const auto same = [&](const RegisteredVariant& old) { return old.op == variant.op && old.info.name == variant.info.name; };
-      if (std::ranges::count(words("auto", "plainest", "reference", "copy"), variant.info.name) != 0 || std::ranges::any_of(variants_, same)) {
+      const auto same = [&](const RegisteredVariant& old) {
+        return old.op == variant.op && old.info.name == variant.info.name;
+      };
+      if (std::ranges::count(words("auto", "plainest", "reference", "copy"), variant.info.name) != 0 ||
+          std::ranges::any_of(variants_, same)) {
         refuse("{} already has a variant named '{}'", variant.op, variant.info.name);
       }
       variants_.push_back(std::move(variant));
@@ -55,7 +59,8 @@ class Registry {
     for (const RegisteredVariant& variant : variants_) {
       if (variant.op == op) found.push_back(&variant);
     }
-    std::ranges::sort(found, {}, [](const auto* variant) { return std::tie(variant->info.role, variant->info.name); });
+    std::ranges::sort(found, {},
+                      [](const auto* variant) { return std::tie(variant->info.role, variant->info.name); });
     return found;
   }
 
@@ -78,7 +83,8 @@ Registry& registry(Backend backend) {
 }
 
 bool serves_auto(const VariantInfo& info) {
-  return info.role == Role::own && info.accuracy == Accuracy::exact && info.repeatability == Repeatability::bitwise;
+  return info.role == Role::own && info.accuracy == Accuracy::exact &&
+         info.repeatability == Repeatability::bitwise;
 }
 
 }  // namespace
@@ -88,7 +94,9 @@ void register_variant(RegisteredVariant variant) {
   arriving->push_back(std::move(variant));
 }
 
-std::vector<const RegisteredVariant*> variants(std::string_view op, Backend backend) { return registry(backend).of(op); }
+std::vector<const RegisteredVariant*> variants(std::string_view op, Backend backend) {
+  return registry(backend).of(op);
+}
 
 void load_variants(const std::string& module, Backend backend) { registry(backend).load(module); }
 
@@ -111,7 +119,8 @@ const RegisteredVariant& choose_variant(std::string_view op, const void* problem
       best = variant;
     }
   }
-  if (best == nullptr) refuse("{} has no variant '{}' on the {} back end", op, options.variant, name_of(backend));
+  if (best == nullptr)
+    refuse("{} has no variant '{}' on the {} back end", op, options.variant, name_of(backend));
   return *best;
 }
 

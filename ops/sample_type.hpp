@@ -12,10 +12,14 @@ namespace pixelproof {
 template <class Visit>
 auto with_integer_type(Type type, Visit visit) {
   switch (type) {
-    case Type::u8: return visit(std::uint8_t{});
-    case Type::u16: return visit(std::uint16_t{});
-    case Type::s16: return visit(std::int16_t{});
-    default: return visit(std::int32_t{});
+    case Type::u8:
+      return visit(std::uint8_t{});
+    case Type::u16:
+      return visit(std::uint16_t{});
+    case Type::s16:
+      return visit(std::int16_t{});
+    default:
+      return visit(std::int32_t{});
   }
 }
 
@@ -35,9 +39,12 @@ auto with_any_type(Type type, Visit visit) {
 template <class Visit>
 void with_bits_of(Type type, Visit visit) {
   switch (size_of(type)) {
-    case 1: return visit(std::uint8_t{});
-    case 2: return visit(std::uint16_t{});
-    default: return visit(std::uint32_t{});
+    case 1:
+      return visit(std::uint8_t{});
+    case 2:
+      return visit(std::uint16_t{});
+    default:
+      return visit(std::uint32_t{});
   }
 }
 

@@ -53,7 +53,8 @@ std::uint32_t bits_of(double value, Type type) {
 const Batch& batch_of(const Images& images, std::string_view role, const Options& options,
                       std::initializer_list<Type> types) {
   const ImageSet& set = images.set();
-  if (set.backend && set.backend != options.stream.backend) refuse("{} was made for the other back end", role);
+  if (set.backend && set.backend != options.stream.backend)
+    refuse("{} was made for the other back end", role);
   if (std::ranges::find(types, set.batch.type) == types.end()) {
     std::string allowed;
     for (const Type type : types) allowed += fmt::format("{}{}", allowed.empty() ? "" : ", ", name_of(type));
@@ -67,8 +68,10 @@ void require_same_type(const Batch& in, const Batch& other, std::string_view rol
 }
 
 void require_same_channels(const Batch& in, const Batch& other, std::string_view role) {
-  if (in.channels != other.channels) refuse("{} has {} channels, but must have {}", role, other.channels, in.channels);
-  if (in.layout != other.layout) refuse("{} is {}, but must be {}", role, name_of(other.layout), name_of(in.layout));
+  if (in.channels != other.channels)
+    refuse("{} has {} channels, but must have {}", role, other.channels, in.channels);
+  if (in.layout != other.layout)
+    refuse("{} is {}, but must be {}", role, name_of(other.layout), name_of(in.layout));
 }
 
 void require_same_count(const Batch& in, const Batch& other, std::string_view role) {
@@ -81,8 +84,8 @@ void require_same_sizes(const Batch& in, const Batch& other, std::string_view ro
     const ImageRecord right = in.host_image(index);
     const ImageRecord given = other.host_image(index);
     if (given.width != right.width || given.height != right.height) {
-      refuse("{} is {} x {}, but must be {} x {}{}", role, given.width, given.height, right.width, right.height,
-             in.images > 1 ? fmt::format(" (image {})", index) : "");
+      refuse("{} is {} x {}, but must be {} x {}{}", role, given.width, given.height, right.width,
+             right.height, in.images > 1 ? fmt::format(" (image {})", index) : "");
     }
   }
 }
@@ -111,7 +114,8 @@ void require_apart_or_same(const Images& in, const Images& out) {
 BorderRule border_rule(const Border& border, const Batch& in) {
   const std::size_t given = border.value.size();
   if (given > 1 && given != static_cast<std::size_t>(in.channels)) {
-    refuse("the border value has {} numbers, but must have 1, or one for each of {} channels", given, in.channels);
+    refuse("the border value has {} numbers, but must have 1, or one for each of {} channels", given,
+           in.channels);
   }
   BorderRule rule{known(border.mode, "border mode"), {}};
   for (int channel = 0; channel < in.channels && given > 0; ++channel) {

@@ -16,7 +16,8 @@ namespace pixelproof {
 
 /// The batch, if it is one of `types` and lives on the call's back end. `role` is "the input" or the like.
 const Batch& batch_of(const Images& images, std::string_view role, const Options& options,
-                      std::initializer_list<Type> types = {Type::u8, Type::u16, Type::s16, Type::s32, Type::f32});
+                      std::initializer_list<Type> types = {Type::u8, Type::u16, Type::s16, Type::s32,
+                                                           Type::f32});
 
 // Each compares another batch with the operator's first input.
 void require_same_type(const Batch& in, const Batch& other, std::string_view role);

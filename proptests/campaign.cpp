@@ -25,11 +25,16 @@ struct Contender {
 
 std::vector<Contender> contenders_for(const Operator& op, const CampaignSettings& settings) {
   std::vector<Contender> contenders;
-  if (std::ranges::count(settings.variants, "auto") != 0) contenders.push_back({{auto_info()}, settings.cases});
+  if (std::ranges::count(settings.variants, "auto") != 0)
+    contenders.push_back({{auto_info()}, settings.cases});
   for (const Backend backend : {settings.backend, Backend::gpu}) {
     for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
-      const auto listed = [&](const Contender& other) { return other.verdict.variant.name == variant->info.name; };
-      if (variant->info.timed_only || !matches(settings.variants, variant->info.name) || std::ranges::any_of(contenders, listed)) continue;
+      const auto listed = [&](const Contender& other) {
+        return other.verdict.variant.name == variant->info.name;
+      };
+      if (variant->info.timed_only || !matches(settings.variants, variant->info.name) ||
+          std::ranges::any_of(contenders, listed))
+        continue;
       const bool here = backend == settings.backend;
       contenders.push_back({{variant->info, here ? "" : "it needs a GPU"}, here ? settings.cases : 0});
     }
@@ -51,7 +56,8 @@ void put_to(Contender& contender, Worker& worker, Question& question, Trial tria
   }
   if (examination.findings.empty()) contender.last_case = question.test;
   // Restarts are slow, and what killed the worker has been recorded.
-  if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running())) contender.wanted = verdict.cases;
+  if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running()))
+    contender.wanted = verdict.cases;
 }
 
 /// Holds the reference and `auto` to a law.
@@ -60,15 +66,19 @@ LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& setti
   const Law::Solve by_reference = [](const Case& test) { return reference_answers(test).front().image; };
   const Law::Solve by_auto = [&](const Case& test) {
     Outcome outcome = worker.execute(test, {"auto", settings.backend});
-    if (outcome.status != Status::done) throw Error(ErrorKind::device_failure, "auto failed on the law '" + law.name + "': " + outcome.message);
+    if (outcome.status != Status::done)
+      throw Error(ErrorKind::device_failure, "auto failed on the law '" + law.name + "': " + outcome.message);
     return outcome.answers.front().image;
   };
   LawVerdict verdict{law.name};
-  for (; verdict.broken_by.empty() && verdict.instances * law.cases_per_instance < std::min(settings.cases, most_cases); ++verdict.instances) {
+  for (; verdict.broken_by.empty() &&
+         verdict.instances * law.cases_per_instance < std::min(settings.cases, most_cases);
+       ++verdict.instances) {
     Law::Instance holds;
     with_draw(settings.seed, law.name, verdict.instances, [&](Draw& draw) { holds = law.draw(draw); });
     const char* breaker = !holds(by_reference) ? "the reference" : (!holds(by_auto) ? "auto" : nullptr);
-    if (breaker != nullptr) verdict.broken_by = breaker + (", on instance " + std::to_string(verdict.instances));
+    if (breaker != nullptr)
+      verdict.broken_by = breaker + (", on instance " + std::to_string(verdict.instances));
   }
   return verdict;
 }
@@ -77,7 +87,8 @@ LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& setti
 
 bool Verdict::caught() const { return std::ranges::count(findings, variant.caught_by, &Finding::kind) != 0; }
 
-CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings, const std::function<void(double)>& progress) {
+CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,
+                            const std::function<void(double)>& progress) {
   const Clock::time_point start = Clock::now();
   Worker worker(settings.patience);
   CampaignResult result{op.about.name};
@@ -88,7 +99,8 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
     std::vector<std::string> names;
     double done = 0;
     for (Contender& contender : contenders) {
-      done += contender.verdict.cases < contender.wanted ? 1.0 * contender.verdict.cases / contender.wanted : 1;
+      done +=
+          contender.verdict.cases < contender.wanted ? 1.0 * contender.verdict.cases / contender.wanted : 1;
       if (contender.verdict.cases >= contender.wanted) continue;
       waiting.push_back(&contender);
       names.push_back(contender.verdict.variant.name);
@@ -109,12 +121,15 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
     for (const std::string& name : classes) ++result.classes[name];
     Question question(std::move(test));
     for (std::size_t each = 0; each < waiting.size(); ++each) {
-      if (accepted[each]) put_to(*waiting[each], worker, question, {names[each], settings.backend, {fold(settings.seed, index)}});
+      if (accepted[each])
+        put_to(*waiting[each], worker, question,
+               {names[each], settings.backend, {fold(settings.seed, index)}});
     }
   }
 
   for (Contender& contender : contenders) {
-    if (contender.verdict.cases == 0 && contender.verdict.not_run.empty()) contender.verdict.not_run = "it took none of the cases";
+    if (contender.verdict.cases == 0 && contender.verdict.not_run.empty())
+      contender.verdict.not_run = "it took none of the cases";
     result.verdicts.push_back(std::move(contender.verdict));
   }
   if (settings.variants.empty()) {

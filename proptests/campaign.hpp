@@ -44,6 +44,7 @@ struct CampaignResult {
 };
 
 /// `progress` is told the share done, from 0 to 1.
-CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings, const std::function<void(double)>& progress);
+CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,
+                            const std::function<void(double)>& progress);
 
 }  // namespace pixelproof

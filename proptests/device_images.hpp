@@ -11,7 +11,8 @@ namespace pixelproof {
 /// A batch in device memory, laid out as a case asks, with poison before it, after it and in all its padding.
 class DeviceImages {
  public:
-  DeviceImages(std::vector<Shape> shapes, Layout layout, const Arrangement& arrangement, Stream stream, std::uint8_t poison);
+  DeviceImages(std::vector<Shape> shapes, Layout layout, const Arrangement& arrangement, Stream stream,
+               std::uint8_t poison);
 
   /// The batch as an operator takes it. Another type of the same width reads the same bytes.
   [[nodiscard]] Images as(Type type) const;
@@ -31,7 +32,9 @@ class DeviceImages {
     std::int64_t start, row_bytes, row_pitch, plane_pitch, image_pitch;
     int planes;
 
-    [[nodiscard]] std::int64_t bytes(const Shape& shape) const { return (planes - 1) * plane_pitch + (shape.height - 1) * row_pitch + row_bytes; }
+    [[nodiscard]] std::int64_t bytes(const Shape& shape) const {
+      return (planes - 1) * plane_pitch + (shape.height - 1) * row_pitch + row_bytes;
+    }
   };
 
   [[nodiscard]] Extent extent_of(const Shape& shape, const Arrangement& arrangement) const;

@@ -20,12 +20,14 @@ namespace pixelproof {
 
 // The generators aim by themselves, so RapidCheck's growing size is kept out of the ranges.
 int Draw::between(int low, int high) {
-  return static_cast<int>(*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::int64_t>(low, std::int64_t{high} + 1)));
+  return static_cast<int>(
+      *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::int64_t>(low, std::int64_t{high} + 1)));
 }
 
 std::uint64_t Draw::seed() { return *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()); }
 
-void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index, const std::function<void(Draw&)>& use) {
+void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index,
+               const std::function<void(Draw&)>& use) {
   const auto generator = rc::gen::exec([&] {
     Draw draw;
     use(draw);
@@ -38,11 +40,12 @@ void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index
 
 Case shrink(const Case& failing, const std::function<bool(const Case&)>& fails) {
   const auto tree = rc::shrinkable::shrinkRecur(failing, [](const Case& parent) {
-    return rc::seq::map(rc::seq::fromContainer(simplifications(parent)), [parent](const Simplification& change) {
-      Case child = parent;
-      change(child);
-      return child;
-    });
+    return rc::seq::map(rc::seq::fromContainer(simplifications(parent)),
+                        [parent](const Simplification& change) {
+                          Case child = parent;
+                          change(child);
+                          return child;
+                        });
   });
   return rc::shrinkable::findLocalMin(tree, fails).first;
 }

@@ -36,7 +36,8 @@ class Draw {
 };
 
 /// Calls `use` with draws that depend on these three alone.
-void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index, const std::function<void(Draw&)>& use);
+void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index,
+               const std::function<void(Draw&)>& use);
 
 /// The smallest case for which `fails` holds that RapidCheck's greedy search reaches from `failing`.
 Case shrink(const Case& failing, const std::function<bool(const Case&)>& fails);

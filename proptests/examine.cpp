@@ -15,7 +15,8 @@ constexpr std::array<std::uint8_t, 2> poisons{0xff, 0x41};
 
 class Examiner {
  public:
-  Examiner(Worker& worker, Question& question, const VariantInfo& variant) : worker_(worker), question_(question), variant_(variant) {}
+  Examiner(Worker& worker, Question& question, const VariantInfo& variant)
+      : worker_(worker), question_(question), variant_(variant) {}
 
   Examination run(const Trial& given) {
     Trial first = given;
@@ -26,10 +27,20 @@ class Examiner {
     const std::optional<Answers> one = attempt(first);
     const std::optional<Answers> other = one ? attempt(second) : std::nullopt;
     if (!one || !other) return std::move(result_);
-    for (const Answer& answer : *one) result_.output_hash = fold_bytes(fold_bytes(result_.output_hash, answer.image.bytes), answer.stats_bytes());
+    for (const Answer& answer : *one)
+      result_.output_hash =
+          fold_bytes(fold_bytes(result_.output_hash, answer.image.bytes), answer.stats_bytes());
 
+    // Two right answers may differ by chance, when the variant claims no better.
+    const auto is_right = [&](const Answers& got) {
+      return !judge_case(question_.test, question_.right(), got, variant_.accuracy);
+    };
+    const bool may_differ =
+        variant_.repeatability == Repeatability::none && is_right(*one) && is_right(*other);
+    if (may_differ) return std::move(result_);
     if (*one != *other && follows_poison(first, *one, second, *other)) {
-      add("uninitialised", "its output depends on memory outside its input, or on memory that it never wrote", first, *one);
+      add("uninitialised", "its output depends on memory outside its input, or on memory that it never wrote",
+          first, *one);
       return std::move(result_);
     }
     const bool first_is_wrong = judge(first, *one);
@@ -39,7 +50,9 @@ class Examiner {
     }
     if (!first_is_wrong) judge(second, *other);
     if (variant_.repeatability == Repeatability::bitwise) {
-      add("unrepeatable", second.rival ? "it gives other bits when another stream is running it too" : "two runs give different bits",
+      add("unrepeatable",
+          second.rival ? "it gives other bits when another stream is running it too"
+                       : "two runs give different bits",
           first_is_wrong && !second.rival ? first : second, first_is_wrong && !second.rival ? *one : *other);
     }
     return std::move(result_);
@@ -62,23 +75,32 @@ class Examiner {
     return std::nullopt;
   }
 
-  /// Swaps the poisons between the two runs. If the outputs swap too, the schedule is not to blame.
+  /// Swaps the poisons between the two runs. If the outputs always swap too, the schedule is not to blame.
   bool follows_poison(Trial first, const Answers& one, Trial second, const Answers& other) {
     std::swap(first.conditions.poison, second.conditions.poison);
-    return attempt(first) == other && attempt(second) == one;
+    for (int round = 0; round < 3;
+         ++round, ++first.conditions.schedule_seed, ++second.conditions.schedule_seed) {
+      if (attempt(first) != other || attempt(second) != one) return false;
+    }
+    return true;
   }
 
   bool judge(const Trial& trial, const Answers& got) {
-    const std::optional<Mismatch> mismatch = judge_case(question_.test, question_.right(), got, variant_.accuracy);
+    const std::optional<Mismatch> mismatch =
+        judge_case(question_.test, question_.right(), got, variant_.accuracy);
     if (mismatch) add(mismatch->kind, describe(*mismatch), trial, got);
     return mismatch.has_value();
   }
 
   /// Exact variants agree across back ends by agreeing with the reference.
   void compare_with_simulator(const Trial& trial, const Answers& got) {
-    if (trial.backend != Backend::gpu || variant_.accuracy == Accuracy::exact || variant_.repeatability == Repeatability::none) return;
-    const Outcome simulated = worker_.execute(question_.test, {trial.variant, Backend::sim, trial.conditions});
-    if (simulated.status == Status::done && simulated.answers != got) add("unrepeatable", "the GPU and the simulator give different bits", trial, got);
+    if (trial.backend != Backend::gpu || variant_.accuracy == Accuracy::exact ||
+        variant_.repeatability == Repeatability::none)
+      return;
+    const Outcome simulated =
+        worker_.execute(question_.test, {trial.variant, Backend::sim, trial.conditions});
+    if (simulated.status == Status::done && simulated.answers != got)
+      add("unrepeatable", "the GPU and the simulator give different bits", trial, got);
   }
 
   Worker& worker_;
@@ -131,18 +153,21 @@ std::string describe(const Case& test) {
   for (std::size_t index = 0; index < std::min(test.items.size(), most_listed); ++index) {
     const Item& item = test.items[index];
     const Image& image = item.inputs.front();
-    parts.push_back(fmt::format("{} x {} {}x{}{}", image.width, image.height, name_of(image.type), image.channels,
-                                item.flags.empty() ? "" : " " + flags_text(item.flags)));
+    parts.push_back(fmt::format("{} x {} {}x{}{}", image.width, image.height, name_of(image.type),
+                                image.channels, item.flags.empty() ? "" : " " + flags_text(item.flags)));
   }
-  if (test.items.size() > most_listed) parts.push_back(fmt::format("{} more images", test.items.size() - most_listed));
+  if (test.items.size() > most_listed)
+    parts.push_back(fmt::format("{} more images", test.items.size() - most_listed));
   if (!test.flags.empty()) parts.push_back(flags_text(test.flags));
   const Placement& placement = test.placement;
   if (placement.layout == Layout::planar) parts.emplace_back("planar");
   if (placement.in_place) parts.emplace_back("in place");
-  for (const auto& [side, arrangement] : {std::pair("input", placement.inputs), {"output", placement.output}}) {
+  for (const auto& [side, arrangement] :
+       {std::pair("input", placement.inputs), {"output", placement.output}}) {
     if (arrangement.ragged) parts.push_back(fmt::format("ragged {}", side));
     if (arrangement.offset != 0) parts.push_back(fmt::format("{} offset by {}", side, arrangement.offset));
-    if (arrangement.padding != 0 || arrangement.round_pitch) parts.push_back(fmt::format("{} rows padded", side));
+    if (arrangement.padding != 0 || arrangement.round_pitch)
+      parts.push_back(fmt::format("{} rows padded", side));
     if (arrangement.bottom_up) parts.push_back(fmt::format("{} bottom up", side));
   }
   return fmt::format("{}", fmt::join(parts, "; "));

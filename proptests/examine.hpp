@@ -11,7 +11,7 @@ struct Finding {
   std::string kind;
   std::string message;
   Case test;
-  Trial trial;               ///< A run that shows it.
+  Trial trial;                ///< A run that shows it.
   std::vector<Answer> got{};  ///< What that run gave, if it finished.
 };
 
@@ -32,8 +32,8 @@ struct Examination {
   std::uint64_t output_hash = 0;
 };
 
-/// Runs the variant under two schedules and two poisons, the second time beside `trial.rival` if there is one.
-/// A case that it does not take gives no findings.
+/// Runs the variant under two schedules and two poisons, the second time beside `trial.rival` if there is
+/// one. A case that it does not take gives no findings.
 Examination examine(Worker& worker, Question& question, const VariantInfo& variant, const Trial& trial);
 
 /// The same kind of finding, on the smallest case that shrinking reaches.

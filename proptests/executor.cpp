@@ -9,11 +9,16 @@ namespace {
 
 Status status_of(const Error& error) {
   switch (error.kind()) {
-    case ErrorKind::invalid_argument: return Status::invalid;
-    case ErrorKind::not_accepted: return Status::declined;
-    case ErrorKind::unavailable: return Status::unavailable;
-    case ErrorKind::memory_fault: return Status::damaged;
-    default: return Status::failed;
+    case ErrorKind::invalid_argument:
+      return Status::invalid;
+    case ErrorKind::not_accepted:
+      return Status::declined;
+    case ErrorKind::unavailable:
+      return Status::unavailable;
+    case ErrorKind::memory_fault:
+      return Status::damaged;
+    default:
+      return Status::failed;
   }
 }
 
@@ -37,7 +42,8 @@ Outcome execute(const Case& test, const Trial& trial) try {
   }
   synchronize(stream.get());
   if (const auto damage = stage.damage()) return {Status::damaged, *damage};
-  if (stage.flag() != 0) return {Status::failed, fmt::format("it sets the error flag to {} on a valid input", stage.flag())};
+  if (stage.flag() != 0)
+    return {Status::failed, fmt::format("it sets the error flag to {} on a valid input", stage.flag())};
   return {Status::done, {}, stage.answers()};
 } catch (const Error& error) {
   return {status_of(error), error.what()};

@@ -29,7 +29,9 @@ enum class Status {
   crashed,      ///< It killed its process, or never finished.
 };
 
-constexpr auto names_of(Status /*tag*/) { return words("done", "declined", "invalid", "unavailable", "damaged", "failed", "crashed"); }
+constexpr auto names_of(Status /*tag*/) {
+  return words("done", "declined", "invalid", "unavailable", "damaged", "failed", "crashed");
+}
 
 void to_json(nlohmann::json& json, const Trial& trial);
 void from_json(const nlohmann::json& json, Trial& trial);

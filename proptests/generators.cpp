@@ -8,12 +8,15 @@
 namespace pixelproof {
 namespace {
 
-int near_an_edge(Draw& draw) { return draw.pick({16, 32, 32, 64, 128, 160, 256, 480, 512, 1024}) + draw.between(-2, 2); }
+int near_an_edge(Draw& draw) {
+  return draw.pick({16, 32, 32, 64, 128, 160, 256, 480, 512, 1024}) + draw.between(-2, 2);
+}
 
 Arrangement draw_arrangement(Draw& draw, bool ragged) {
   Arrangement arrangement{.ragged = ragged};
   switch (draw.between(0, 3)) {
-    case 0: return arrangement;
+    case 0:
+      return arrangement;
     case 1:
       arrangement.round_pitch = true;
       arrangement.padding = draw.pick({0, 0, 5, 40});
@@ -29,17 +32,23 @@ Arrangement draw_arrangement(Draw& draw, bool ragged) {
 
 }  // namespace
 
-int draw_divisor(Draw& draw) { return draw.pick({2, 3, 4, 16, 255, 256, draw.between(1, 70000), draw.between(1, INT32_MAX), INT32_MAX}); }
+int draw_divisor(Draw& draw) {
+  return draw.pick({2, 3, 4, 16, 255, 256, draw.between(1, 70000), draw.between(1, INT32_MAX), INT32_MAX});
+}
 
 float draw_coefficient(Draw& draw) {
   const float sign = draw.one_in(3) ? -1 : 1;
   const auto mantissa = static_cast<float>(draw.between(1 << 23, (1 << 24) - 1));
   switch (draw.between(0, 7)) {
-    case 0: return sign * std::ldexp(mantissa, draw.between(-175, 104));
+    case 0:
+      return sign * std::ldexp(mantissa, draw.between(-175, 104));
     case 1:
-    case 2: return sign * std::ldexp(mantissa, draw.between(-32, -16));
-    case 3: return sign * draw.pick({0.0F, 255.0F, 1 / 255.0F, 65535.0F});
-    default: return sign * static_cast<float>(draw.between(1, 12)) / 4;
+    case 2:
+      return sign * std::ldexp(mantissa, draw.between(-32, -16));
+    case 3:
+      return sign * draw.pick({0.0F, 255.0F, 1 / 255.0F, 65535.0F});
+    default:
+      return sign * static_cast<float>(draw.between(1, 12)) / 4;
   }
 }
 
@@ -48,7 +57,9 @@ Image draw_small_image(Draw& draw, Type type, int channels) {
   return draw_image(draw, {type, size.width, size.height, channels});
 }
 
-Type draw_type(Draw& draw) { return draw.pick({Type::u8, Type::u8, Type::u8, Type::u16, Type::s16, Type::s32, Type::f32, Type::f32}); }
+Type draw_type(Draw& draw) {
+  return draw.pick({Type::u8, Type::u8, Type::u8, Type::u16, Type::s16, Type::s32, Type::f32, Type::f32});
+}
 
 int draw_channels(Draw& draw) { return draw.pick({1, 1, 1, 2, 3, 3, 4}); }
 
@@ -108,7 +119,9 @@ void draw_anchor(Draw& draw, Flags& flags, Size window) {
 }
 
 Size draw_window(Draw& draw, int largest_side) {
-  const auto large = [&] { return draw.one_in(3) ? largest_side - draw.between(0, 1) : draw.between(18, largest_side); };
+  const auto large = [&] {
+    return draw.one_in(3) ? largest_side - draw.between(0, 1) : draw.between(18, largest_side);
+  };
   const int kind = draw.between(0, 15);
   if (kind < 4) {
     const int side = draw.pick({2, 3, 3, 5, 5, 7, 15, 17});

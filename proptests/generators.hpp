@@ -1,4 +1,5 @@
-// Pieces that the operators' generators share. Uniform noise misses most faults, so each aims at a hard class.
+// Pieces that the operators' generators share. Uniform noise misses most faults, so each aims at a hard
+// class.
 #pragma once
 
 #include "proptests/draw.hpp"

@@ -27,14 +27,20 @@ std::int64_t table_capacity(const Case& test) {
   for (const Item& item : test.items) {
     const Image& image = item.inputs.front();
     for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
-      runs += image.get(sample) != 0 && (sample % image.width == 0 || image.get(sample) != image.get(sample - 1)) ? 1 : 0;
+      runs +=
+          image.get(sample) != 0 && (sample % image.width == 0 || image.get(sample) != image.get(sample - 1))
+              ? 1
+              : 0;
     }
   }
   return runs;
 }
 
-std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right, const std::vector<ComponentStats>& got) {
-  if (right.size() != got.size()) return Mismatch{"wrong-stats", fmt::format("the table has {} rows but should have {}", got.size(), right.size())};
+std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right,
+                                    const std::vector<ComponentStats>& got) {
+  if (right.size() != got.size())
+    return Mismatch{"wrong-stats",
+                    fmt::format("the table has {} rows but should have {}", got.size(), right.size())};
   const auto [one, other] = std::ranges::mismatch(right, got);
   if (one == right.end()) return std::nullopt;
   const auto right_cells = stats_cells(*one);
@@ -42,7 +48,8 @@ std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right, co
   std::string cells;
   for (std::size_t column = 0; column < stats_columns.size(); ++column) {
     if (right_cells.at(column) == got_cells.at(column)) continue;
-    cells += fmt::format("{}{} is {} but should be {}", cells.empty() ? "" : ", ", stats_columns.at(column), got_cells.at(column), right_cells.at(column));
+    cells += fmt::format("{}{} is {} but should be {}", cells.empty() ? "" : ", ", stats_columns.at(column),
+                         got_cells.at(column), right_cells.at(column));
   }
   return Mismatch{"wrong-stats", fmt::format("label {}: {}", one->label, cells)};
 }

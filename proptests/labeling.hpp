@@ -12,7 +12,8 @@ Image draw_mask(Draw& draw, Size size);
 /// Enough rows for any case's stats: no more components than runs of equal samples.
 std::int64_t table_capacity(const Case& test);
 
-std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right, const std::vector<ComponentStats>& got);
+std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right,
+                                    const std::vector<ComponentStats>& got);
 
 /// How two label images differ as partitions. Each is the first pixel that shows it.
 struct PartitionFaults {

@@ -15,7 +15,8 @@ std::vector<std::unique_ptr<Operator>>& registered() {
 
 }  // namespace
 
-std::string Operator::encode(const std::string& flag, const std::filesystem::path& /*path*/, const std::vector<Answer>& /*answers*/) const {
+std::string Operator::encode(const std::string& flag, const std::filesystem::path& /*path*/,
+                             const std::vector<Answer>& /*answers*/) const {
   refuse("{} has no --{}", about.name, flag);
 }
 
@@ -41,13 +42,15 @@ std::vector<Answer> reference_answers(const Case& test) {
   return answers;
 }
 
-std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right, const std::vector<Answer>& got, Accuracy claim) {
+std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right,
+                                   const std::vector<Answer>& got, Accuracy claim) {
   const Operator& op = find_operator(test.op);
   std::optional<Mismatch> first;
   std::int64_t total = 0;
   double error_sum = 0;
   for (std::size_t item = 0; item < test.items.size(); ++item) {
-    std::optional<Mismatch> found = right[item] == got[item] ? std::nullopt : op.judge(test.job(item), right[item], got[item], claim);
+    std::optional<Mismatch> found =
+        right[item] == got[item] ? std::nullopt : op.judge(test.job(item), right[item], got[item], claim);
     total += found ? found->total : right[item].image.samples();
     if (!found) continue;
     error_sum += found->bias * static_cast<double>(found->total);
@@ -68,7 +71,8 @@ std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& 
 
 std::string sample_text(const Image& image, std::int64_t sample) {
   const double value = image.get(sample);
-  if (!std::isnan(value)) return image.type == Type::f32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  if (!std::isnan(value))
+    return image.type == Type::f32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   std::uint32_t bits = 0;
   std::memcpy(&bits, image.address(sample), sizeof bits);
   return fmt::format("NaN {:#x}", bits);
@@ -76,8 +80,9 @@ std::string sample_text(const Image& image, std::int64_t sample) {
 
 std::string describe(const Mismatch& mismatch) {
   if (mismatch.unit.empty()) return mismatch.first;
-  return fmt::format("{}; {} of {} samples differ ({:.3g}%), by at most {:.10g} {}, with a bias of {:+.3g}", mismatch.first, mismatch.wrong,
-                     mismatch.total, 100.0 * static_cast<double>(mismatch.wrong) / static_cast<double>(mismatch.total),
+  return fmt::format("{}; {} of {} samples differ ({:.3g}%), by at most {:.10g} {}, with a bias of {:+.3g}",
+                     mismatch.first, mismatch.wrong, mismatch.total,
+                     100.0 * static_cast<double>(mismatch.wrong) / static_cast<double>(mismatch.total),
                      mismatch.worst, mismatch.unit, mismatch.bias);
 }
 

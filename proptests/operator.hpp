@@ -21,7 +21,7 @@ struct FlagSpec {
   enum class Kind {
     value,
     toggle,
-    image,  ///< A file that becomes one more input.
+    image,   ///< A file that becomes one more input.
     output,  ///< A file that `run` also writes. The case's flag has no text.
   };
 
@@ -79,7 +79,8 @@ class Operator {
 
   /// The reference's answer.
   [[nodiscard]] virtual Answer answer(const Job& job) const = 0;
-  [[nodiscard]] virtual std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got, Accuracy claim) const = 0;
+  [[nodiscard]] virtual std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got,
+                                                      Accuracy claim) const = 0;
   /// Holds a large answer to as much of the reference as is affordable.
   [[nodiscard]] virtual std::optional<Mismatch> spot_check(const Job& job, const Answer& got) const {
     return judge(job, answer(job), got, Accuracy::exact);
@@ -87,8 +88,10 @@ class Operator {
 
   [[nodiscard]] virtual Case generate(Draw& draw) const = 0;
 
-  /// The contents of the file that an output flag names. The flag `output` is for an operator that writes no image.
-  [[nodiscard]] virtual std::string encode(const std::string& flag, const std::filesystem::path& path, const std::vector<Answer>& answers) const;
+  /// The contents of the file that an output flag names. The flag `output` is for an operator that writes no
+  /// image.
+  [[nodiscard]] virtual std::string encode(const std::string& flag, const std::filesystem::path& path,
+                                           const std::vector<Answer>& answers) const;
 
   [[nodiscard]] virtual std::vector<Law> laws() const { return {}; }
 
@@ -105,7 +108,8 @@ bool register_operator(std::unique_ptr<Operator> op);
 /// The reference's answer to every item.
 std::vector<Answer> reference_answers(const Case& test);
 /// The first item whose answer breaks the claim, with the counts of all of them.
-std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right, const std::vector<Answer>& got, Accuracy claim);
+std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right,
+                                   const std::vector<Answer>& got, Accuracy claim);
 std::string describe(const Mismatch& mismatch);
 /// The shortest text that tells this sample from any other.
 std::string sample_text(const Image& image, std::int64_t sample);

@@ -38,17 +38,21 @@ int64_t hilbert_distance(int64_t x, int64_t y, int64_t side) {
   return distance;
 }
 
-/// Cells are at even coordinates, and the pixel between two is set when the curve steps from one to the other.
+/// Cells are at even coordinates, and the pixel between two is set when the curve steps from one to the
+/// other.
 bool on_hilbert(int64_t x, int64_t y, int64_t side) {
   if (x % 2 == y % 2) return x % 2 == 0;
-  return std::abs(hilbert_distance(x / 2, y / 2, side) - hilbert_distance((x + 1) / 2, (y + 1) / 2, side)) == 1;
+  return std::abs(hilbert_distance(x / 2, y / 2, side) - hilbert_distance((x + 1) / 2, (y + 1) / 2, side)) ==
+         1;
 }
 
 /// Smooth noise over a threshold, with ragged edges, like a thresholded photograph.
 bool in_blob(int64_t x, int64_t y) {
   double level = 0;
   for (const int64_t cell : {64, 16, 4}) {
-    const auto corner = [&](int dx, int dy) { return static_cast<double>(fold(fold(cell, x / cell + dx), y / cell + dy) >> 56) - 127.5; };
+    const auto corner = [&](int dx, int dy) {
+      return static_cast<double>(fold(fold(cell, x / cell + dx), y / cell + dy) >> 56) - 127.5;
+    };
     const auto share = [&](int64_t at) { return static_cast<double>(at % cell) / static_cast<double>(cell); };
     const auto along = [&](int dy) { return corner(0, dy) + share(x) * (corner(1, dy) - corner(0, dy)); };
     level += std::sqrt(cell) * (along(0) + share(y) * (along(1) - along(0)));
@@ -62,15 +66,24 @@ Image pattern_mask(Pattern pattern, int64_t width, int64_t height) {
   const auto side = static_cast<int64_t>(std::bit_ceil<std::uint64_t>(std::max(width, height) / 2 + 1));
   return mask_where(width, height, [&](int64_t x, int64_t y) {
     switch (pattern) {
-      case Pattern::spiral: return on_spiral(x, y, width, height);
-      case Pattern::serpentine: return x % 2 == 0 || y == (x % 4 == 1 ? height - 1 : 0);
-      case Pattern::hilbert: return on_hilbert(x, y, side);
-      case Pattern::comb: return x % 2 == 0 || y == height - 1;
-      case Pattern::checkerboard: return (x + y) % 2 == 0;
-      case Pattern::dots: return x % 2 == 0 && y % 2 == 0;
-      case Pattern::diagonals: return (x - y) % 8 == 0 || (x + y) % 32 == 31;  // Through the corners of every tile.
-      case Pattern::blobs: return in_blob(x, y);
-      default: return pattern == Pattern::full;
+      case Pattern::spiral:
+        return on_spiral(x, y, width, height);
+      case Pattern::serpentine:
+        return x % 2 == 0 || y == (x % 4 == 1 ? height - 1 : 0);
+      case Pattern::hilbert:
+        return on_hilbert(x, y, side);
+      case Pattern::comb:
+        return x % 2 == 0 || y == height - 1;
+      case Pattern::checkerboard:
+        return (x + y) % 2 == 0;
+      case Pattern::dots:
+        return x % 2 == 0 && y % 2 == 0;
+      case Pattern::diagonals:
+        return (x - y) % 8 == 0 || (x + y) % 32 == 31;  // Through the corners of every tile.
+      case Pattern::blobs:
+        return in_blob(x, y);
+      default:
+        return pattern == Pattern::full;
     }
   });
 }

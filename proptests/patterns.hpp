@@ -9,7 +9,8 @@ namespace pixelproof {
 enum class Pattern { spiral, serpentine, hilbert, comb, checkerboard, dots, diagonals, full, empty, blobs };
 
 constexpr auto names_of(Pattern /*tag*/) {
-  return words("spiral", "serpentine", "hilbert", "comb", "checkerboard", "dots", "diagonals", "full", "empty", "blobs");
+  return words("spiral", "serpentine", "hilbert", "comb", "checkerboard", "dots", "diagonals", "full",
+               "empty", "blobs");
 }
 
 Image pattern_mask(Pattern pattern, std::int64_t width, std::int64_t height);

@@ -20,7 +20,9 @@ constexpr std::int64_t affordable_suspects = 16;
 
 struct Place {
   Place(const Shape& shape, std::int64_t sample)
-      : x(sample / shape.channels % shape.width), y(sample / shape.channels / shape.width), channel(static_cast<int>(sample % shape.channels)) {}
+      : x(sample / shape.channels % shape.width),
+        y(sample / shape.channels / shape.width),
+        channel(static_cast<int>(sample % shape.channels)) {}
   std::int64_t x, y;
   int channel;
 };
@@ -45,7 +47,8 @@ double error_between(T right, T got) {
   }
 }
 
-/// Counts the samples whose bits differ, and returns some: all of a small image's, and a spread of a large one's.
+/// Counts the samples whose bits differ, and returns some: all of a small image's, and a spread of a large
+/// one's.
 template <class T>
 std::vector<std::int64_t> tally_differences(const Image& right, const Image& got, Mismatch& mismatch) {
   using Bits = std::conditional_t<std::is_integral_v<T>, T, std::uint32_t>;
@@ -93,7 +96,8 @@ Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offs
   bound.finite = (magnitudes / Rational(divisor) + shift) * growth + underflow;
   // Rounding adds less than 1% to a partial sum of 2^16 terms.
   const Rational safe = 0.99 * 0x1p128 - shift;
-  bound.non_finite = magnitudes.unaryExpr([&](const Rational& total) { return total > safe ? HUGE_VAL : 0.0; });
+  bound.non_finite =
+      magnitudes.unaryExpr([&](const Rational& total) { return total > safe ? HUGE_VAL : 0.0; });
   return bound;
 }
 
@@ -122,7 +126,8 @@ Answer PixelOperator::answer(const Job& job) const {
   return {std::move(image)};
 }
 
-std::optional<std::int64_t> PixelOperator::first_out_of_bounds(const Job& job, const Image& got, const std::vector<std::int64_t>& suspects) const {
+std::optional<std::int64_t> PixelOperator::first_out_of_bounds(
+    const Job& job, const Image& got, const std::vector<std::int64_t>& suspects) const {
   const Rounding rounding = rounding_flag(job.flags);
   Region region{};
   std::vector<Exact> values;
@@ -147,22 +152,27 @@ std::optional<std::int64_t> PixelOperator::first_out_of_bounds(const Job& job, c
   return std::nullopt;
 }
 
-std::optional<Mismatch> PixelOperator::compare(const Job& job, const Region& region, const Image& right, const Image& got, Accuracy claim) const {
+std::optional<Mismatch> PixelOperator::compare(const Job& job, const Region& region, const Image& right,
+                                               const Image& got, Accuracy claim) const {
   Mismatch mismatch{.total = right.samples(), .unit = right.type == Type::f32 ? "ULP" : "LSB"};
-  const std::vector<std::int64_t> suspects = with_any_type(right.type, [&]<class T>(T) { return tally_differences<T>(right, got, mismatch); });
+  const std::vector<std::int64_t> suspects =
+      with_any_type(right.type, [&]<class T>(T) { return tally_differences<T>(right, got, mismatch); });
   if (suspects.empty()) return std::nullopt;
-  const std::optional<std::int64_t> culprit = claim == Accuracy::exact ? suspects.front() : first_out_of_bounds(job, got, suspects);
+  const std::optional<std::int64_t> culprit =
+      claim == Accuracy::exact ? suspects.front() : first_out_of_bounds(job, got, suspects);
   if (!culprit) return std::nullopt;
 
   const Place place(right, *culprit);
   const Region pixel{region.x + place.x, region.y + place.y, 1, 1};
-  mismatch.first = fmt::format("x {}, y {}, channel {} is {} but should be {} (exactly {}){}", pixel.x, pixel.y, place.channel,
-                               sample_text(got, *culprit), sample_text(right, *culprit), exact_text(exact(job, pixel)[place.channel]),
+  mismatch.first = fmt::format("x {}, y {}, channel {} is {} but should be {} (exactly {}){}", pixel.x,
+                               pixel.y, place.channel, sample_text(got, *culprit),
+                               sample_text(right, *culprit), exact_text(exact(job, pixel)[place.channel]),
                                claim == Accuracy::exact ? "" : ", beyond its error bound");
   return mismatch;
 }
 
-std::optional<Mismatch> PixelOperator::judge(const Job& job, const Answer& right, const Answer& got, Accuracy claim) const {
+std::optional<Mismatch> PixelOperator::judge(const Job& job, const Answer& right, const Answer& got,
+                                             Accuracy claim) const {
   return compare(job, right.image.whole(), right.image, got.image, claim);
 }
 
@@ -176,25 +186,37 @@ std::optional<Mismatch> PixelOperator::spot_check(const Job& job, const Answer& 
   constexpr std::int64_t longest_line = 1 << 13;
   const std::int64_t across = std::min(image.width, longest_line);
   const std::int64_t down = std::min(image.height, longest_line);
-  std::vector<Region> regions{{image.width - across, image.height / 2, across, 1}, {image.width / 2, image.height - down, 1, down}};
+  std::vector<Region> regions{{image.width - across, image.height / 2, across, 1},
+                              {image.width / 2, image.height - down, 1, down}};
   for (const std::int64_t y : {std::int64_t{0}, last_y / 2, last_y}) {
-    for (const std::int64_t x : {std::int64_t{0}, last_x / 2, last_x}) regions.push_back({x, y, patch_width, patch_height});
+    for (const std::int64_t x : {std::int64_t{0}, last_x / 2, last_x})
+      regions.push_back({x, y, patch_width, patch_height});
   }
   Random random(image.samples());
   for (int count = 0; count < 8; ++count) {
-    regions.push_back({static_cast<std::int64_t>(random.below(last_x + 1)), static_cast<std::int64_t>(random.below(last_y + 1)), patch_width, patch_height});
+    regions.push_back({static_cast<std::int64_t>(random.below(last_x + 1)),
+                       static_cast<std::int64_t>(random.below(last_y + 1)), patch_width, patch_height});
   }
   for (const Region& region : regions) {
-    if (auto mismatch = compare(job, region, rounded(job, region), image.cropped(region), Accuracy::exact)) return mismatch;
+    if (auto mismatch = compare(job, region, rounded(job, region), image.cropped(region), Accuracy::exact))
+      return mismatch;
   }
   return std::nullopt;
 }
 
-FlagSpec rounding_spec() { return {"rounding", "MODE", "nearest-even (default), nearest-away or toward-zero"}; }
-FlagSpec border_spec() { return {"border", "MODE", "constant (default), replicate, reflect, wrap or reflect101"}; }
-FlagSpec value_spec() { return {"value", "V[,V...]", "The constant border: one number, or one for each channel (default 0)"}; }
+FlagSpec rounding_spec() {
+  return {"rounding", "MODE", "nearest-even (default), nearest-away or toward-zero"};
+}
+FlagSpec border_spec() {
+  return {"border", "MODE", "constant (default), replicate, reflect, wrap or reflect101"};
+}
+FlagSpec value_spec() {
+  return {"value", "V[,V...]", "The constant border: one number, or one for each channel (default 0)"};
+}
 FlagSpec divisor_spec() { return {"divisor", "N", "From 1 (default) to 2147483647"}; }
 FlagSpec to_spec() { return {"to", "TYPE", "u8, u16, s16, s32 or f32 (default: the input's)"}; }
-FlagSpec anchor_spec() { return {"anchor", "X,Y", "The output's place in the window (default -1,-1: the centre)"}; }
+FlagSpec anchor_spec() {
+  return {"anchor", "X,Y", "The output's place in the window (default -1,-1: the centre)"};
+}
 
 }  // namespace pixelproof

@@ -12,29 +12,33 @@ class PixelOperator : public Operator {
 
   /// Each channel of a region of the output, before rounding.
   [[nodiscard]] virtual std::vector<reference::Exact> exact(const Job& job, const Region& region) const = 0;
-  /// How far from `exact` a `bounded` variant's unrounded value may lie. A non-finite bound allows anything, and is
-  /// for inputs on which `f32` arithmetic may overflow. By default there is no room at all.
+  /// How far from `exact` a `bounded` variant's unrounded value may lie. A non-finite bound allows anything,
+  /// and is for inputs on which `f32` arithmetic may overflow. By default there is no room at all.
   [[nodiscard]] virtual std::vector<reference::Exact> error_bound(const Job& job, const Region& region) const;
   /// A region of the right answer.
   [[nodiscard]] virtual Image rounded(const Job& job, const Region& region) const;
 
   [[nodiscard]] Answer answer(const Job& job) const override;
-  [[nodiscard]] std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got, Accuracy claim) const override;
+  [[nodiscard]] std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got,
+                                              Accuracy claim) const override;
   [[nodiscard]] std::optional<Mismatch> spot_check(const Job& job, const Answer& got) const override;
 
  private:
   /// `right` and `got` are that region of the output.
-  [[nodiscard]] std::optional<Mismatch> compare(const Job& job, const Region& region, const Image& right, const Image& got, Accuracy claim) const;
+  [[nodiscard]] std::optional<Mismatch> compare(const Job& job, const Region& region, const Image& right,
+                                                const Image& got, Accuracy claim) const;
   /// The first of `suspects`, which are samples of `got`, that lies outside its error interval.
-  [[nodiscard]] std::optional<std::int64_t> first_out_of_bounds(const Job& job, const Image& got, const std::vector<std::int64_t>& suspects) const;
+  [[nodiscard]] std::optional<std::int64_t> first_out_of_bounds(
+      const Job& job, const Image& got, const std::vector<std::int64_t>& suspects) const;
 };
 
 /// got - right, in LSB for integers and in ULP for `f32`. Where just one is NaN, it is NaN.
 double sample_error(Type type, double right, double got);
 
-/// The error bound of sum / divisor + offset in `f32`, when no term meets more than `steps` roundings and the terms'
-/// magnitudes add up to `magnitudes`. Where a partial sum could overflow, there is none.
-reference::Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offset, std::int64_t steps);
+/// The error bound of sum / divisor + offset in `f32`, when no term meets more than `steps` roundings and the
+/// terms' magnitudes add up to `magnitudes`. Where a partial sum could overflow, there is none.
+reference::Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offset,
+                            std::int64_t steps);
 
 /// The input's shape, in the type that `--to` names.
 Shape retyped_shape(const Job& job);

@@ -19,21 +19,27 @@ std::vector<const Operator*> select_operators(const std::vector<std::string>& na
 }
 
 bool matches(const std::vector<std::string>& globs, const std::string& name) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; });
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
+           return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+         });
 }
 
-VariantInfo auto_info() { return {.name = "auto", .idea = "The fastest exact, repeatable variant for each input."}; }
+VariantInfo auto_info() {
+  return {.name = "auto", .idea = "The fastest exact, repeatable variant for each input."};
+}
 
-void require_matches(const std::vector<std::string>& globs, const std::vector<const Operator*>& ops, Backend backend,
-                     const std::vector<std::string>& specials) {
+void require_matches(const std::vector<std::string>& globs, const std::vector<const Operator*>& ops,
+                     Backend backend, const std::vector<std::string>& specials) {
   const auto exists_on = [&](const std::string& glob, Backend where) {
     return std::ranges::any_of(ops, [&](const Operator* op) {
-      return std::ranges::any_of(variants(op->about.name, where), [&](const auto* variant) { return matches({glob}, variant->info.name); });
+      return std::ranges::any_of(variants(op->about.name, where),
+                                 [&](const auto* variant) { return matches({glob}, variant->info.name); });
     });
   };
   for (const std::string& glob : globs) {
     if (std::ranges::count(specials, glob) != 0 || exists_on(glob, backend)) continue;
-    if (exists_on(glob, Backend::gpu)) throw Error(ErrorKind::unavailable, fmt::format("--variant: '{}' runs only on a GPU", glob));
+    if (exists_on(glob, Backend::gpu))
+      throw Error(ErrorKind::unavailable, fmt::format("--variant: '{}' runs only on a GPU", glob));
     refuse("--variant: no variant matches '{}'; see `pixelproof list`", glob);
   }
 }

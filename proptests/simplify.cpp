@@ -40,7 +40,8 @@ void plain_placement(const Case& test, Changes& changes) {
   const auto offer = [&](auto change) {
     Placement placement = test.placement;
     change(placement);
-    if (placement != test.placement) changes.emplace_back([placement](Case& simpler) { simpler.placement = placement; });
+    if (placement != test.placement)
+      changes.emplace_back([placement](Case& simpler) { simpler.placement = placement; });
   };
   offer([](Placement& placement) { placement = {}; });
   offer([](Placement& placement) { placement.layout = Layout::interleaved; });
@@ -119,7 +120,8 @@ void plain_samples(const Case& test, Changes& changes) {
     const std::int64_t run = image.samples() <= few_samples ? 1 : image.samples() / 8;
     for (std::int64_t first = 0; first < image.samples(); first += run) {
       const std::int64_t end = std::min(first + run, image.samples());
-      if (std::all_of(image.address(first), image.address(end), [](std::uint8_t byte) { return byte == 0; })) continue;
+      if (std::all_of(image.address(first), image.address(end), [](std::uint8_t byte) { return byte == 0; }))
+        continue;
       changes.emplace_back([=](Case& simpler) {
         Image& changed = simpler.items.front().inputs[input];
         std::fill(changed.address(first), changed.address(end), 0);
@@ -132,7 +134,8 @@ void plain_samples(const Case& test, Changes& changes) {
 
 Changes simplifications(const Case& test) {
   Changes changes;
-  for (const auto offer : {drop_items, crop, drop_channels, plain_placement, plain_flags, plain_samples}) offer(test, changes);
+  for (const auto offer : {drop_items, crop, drop_channels, plain_placement, plain_flags, plain_samples})
+    offer(test, changes);
   return changes;
 }
 

@@ -11,23 +11,29 @@ namespace {
 constexpr std::size_t row_bytes = sizeof(ComponentStats);
 }
 
-Stage::Stage(const Case& test, Stream stream, std::uint8_t poison) : test_(test), stream_(stream), poison_(poison), flag_(sizeof(std::uint32_t), stream) {
+Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
+    : test_(test), stream_(stream), poison_(poison), flag_(sizeof(std::uint32_t), stream) {
   const Operator& op = find_operator(test.op);
   const Placement& placement = test.placement;
   const std::size_t input_count = test.items.empty() ? 0 : test.items.front().inputs.size();
   const auto complete = [&](const Item& item) { return item.inputs.size() == input_count; };
-  if (input_count < op.about.inputs.size() || !std::ranges::all_of(test.items, complete)) refuse("the case lacks some of {}'s inputs", test.op);
+  if (input_count < op.about.inputs.size() || !std::ranges::all_of(test.items, complete))
+    refuse("the case lacks some of {}'s inputs", test.op);
 
   std::vector<Shape> shapes(test.items.size());
   for (std::size_t input = 0; input < input_count; ++input) {
-    for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = test.items[item].inputs[input].shape();
+    for (std::size_t item = 0; item < shapes.size(); ++item)
+      shapes[item] = test.items[item].inputs[input].shape();
     DeviceImages& images = inputs_.emplace_back(shapes, placement.layout, placement.inputs, stream, poison);
-    for (std::size_t item = 0; item < shapes.size(); ++item) images.upload(item, test.items[item].inputs[input]);
+    for (std::size_t item = 0; item < shapes.size(); ++item)
+      images.upload(item, test.items[item].inputs[input]);
   }
   for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = op.output_shape(test.job(item));
   output_type_ = shapes.front().type;
-  if (placement.in_place && size_of(output_type_) != size_of(test.first_input().type)) refuse("an output in place must have samples of the input's width");
-  if (!placement.in_place && shapes.front().pixels() > 0) output_.emplace_back(shapes, placement.layout, placement.output, stream, poison);
+  if (placement.in_place && size_of(output_type_) != size_of(test.first_input().type))
+    refuse("an output in place must have samples of the input's width");
+  if (!placement.in_place && shapes.front().pixels() > 0)
+    output_.emplace_back(shapes, placement.layout, placement.output, stream, poison);
   const std::uint32_t clear = 0;
   flag_.upload(&clear, sizeof clear);
   call_ = op.bind(test, *this);
@@ -43,7 +49,8 @@ std::vector<Answer> Stage::answers() const {
   std::vector<Answer> answers(test_.items.size());
   std::vector<std::int32_t> counts(answers.size());
   counts_.download(counts.data(), counts_.size());
-  for (std::size_t item = 0; item < answers.size() && (test_.placement.in_place || !output_.empty()); ++item) {
+  for (std::size_t item = 0; item < answers.size() && (test_.placement.in_place || !output_.empty());
+       ++item) {
     answers[item] = {written().download(item), {}, counts[item]};
     answers[item].image.type = output_type_;
   }
@@ -54,7 +61,8 @@ std::vector<Answer> Stage::answers() const {
 void Stage::read_table(std::vector<Answer>& answers) const {
   std::int64_t count = 0;
   table_.download(&count, sizeof count);
-  std::vector<ComponentStats> rows(std::clamp<std::int64_t>(count, 0, static_cast<std::int64_t>(table_.size() / row_bytes) - 2));
+  std::vector<ComponentStats> rows(
+      std::clamp<std::int64_t>(count, 0, static_cast<std::int64_t>(table_.size() / row_bytes) - 2));
   table_.download(rows.data(), rows.size() * row_bytes, row_bytes);
   // A row that is out of order keeps an image other than 0, so the judge sees it.
   std::size_t item = 0;
@@ -74,7 +82,8 @@ std::int32_t* Stage::counts() {
 StatsTable Stage::table(std::int64_t capacity) {
   table_ = Buffer((capacity + 2) * row_bytes, stream_);
   poison_outputs();
-  return {reinterpret_cast<ComponentStats*>(table_.data() + row_bytes), capacity, reinterpret_cast<std::int64_t*>(table_.data())};
+  return {reinterpret_cast<ComponentStats*>(table_.data() + row_bytes), capacity,
+          reinterpret_cast<std::int64_t*>(table_.data())};
 }
 
 std::uint32_t Stage::flag() const {
@@ -87,7 +96,8 @@ std::optional<std::string> Stage::damage() const {
   if (const auto where = written().stray_write()) return "it writes outside the output view, at " + *where;
   std::vector<std::uint8_t> guard(table_.size() != 0 ? row_bytes : 0);
   table_.download(guard.data(), guard.size(), table_.size() - guard.size());
-  if (std::ranges::count(guard, poison_) != std::ssize(guard)) return "it writes past the end of the stats table";
+  if (std::ranges::count(guard, poison_) != std::ssize(guard))
+    return "it writes past the end of the stats table";
   for (std::size_t input = test_.placement.in_place ? 1 : 0; input < inputs_.size(); ++input) {
     if (const auto where = inputs_[input].stray_write()) return "it writes beside an input, at " + *where;
     for (std::size_t item = 0; item < test_.items.size(); ++item) {
@@ -100,7 +110,8 @@ std::optional<std::string> Stage::damage() const {
 void Stage::poison_outputs() {
   for (DeviceImages& images : output_) images.poison();
   for (const Buffer* buffer : {&counts_, &table_}) {
-    if (buffer->size() != 0) device(stream_.backend).fill(buffer->data(), poison_, buffer->size(), stream_.handle);
+    if (buffer->size() != 0)
+      device(stream_.backend).fill(buffer->data(), poison_, buffer->size(), stream_.handle);
   }
 }
 

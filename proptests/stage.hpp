@@ -36,9 +36,11 @@ class Stage {
     if (!has_item_flags()) return read(test_.job(0));
     auto& values = kept_.emplace_back().emplace<std::vector<T>>();
     T largest{};
-    for (std::size_t item = 0; item < test_.items.size(); ++item) largest = widen(largest, values.emplace_back(read(test_.job(item))));
+    for (std::size_t item = 0; item < test_.items.size(); ++item)
+      largest = widen(largest, values.emplace_back(read(test_.job(item))));
     if (!test_.placement.parameters_on_device) return PerImage<T>::from_host(values);
-    return PerImage<T>::from_device(static_cast<const T*>(on_device(values.data(), values.size() * sizeof(T))), largest);
+    return PerImage<T>::from_device(
+        static_cast<const T*>(on_device(values.data(), values.size() * sizeof(T))), largest);
   }
   [[nodiscard]] bool has_item_flags() const;
   /// Where an operator puts each image's count of components, and its stats. The answers then include them.
@@ -49,7 +51,9 @@ class Stage {
 
  private:
   void read_table(std::vector<Answer>& answers) const;
-  [[nodiscard]] const DeviceImages& written() const { return output_.empty() ? inputs_.front() : output_.front(); }
+  [[nodiscard]] const DeviceImages& written() const {
+    return output_.empty() ? inputs_.front() : output_.front();
+  }
 
   const Case& test_;
   Stream stream_;

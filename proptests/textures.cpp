@@ -11,9 +11,13 @@ namespace {
 
 using Texture = std::function<double(Random&)>;
 
-double one_of(Random& random, std::initializer_list<double> values) { return values.begin()[random.below(values.size())]; }
+double one_of(Random& random, std::initializer_list<double> values) {
+  return values.begin()[random.below(values.size())];
+}
 double sign(Random& random) { return one_of(random, {-1, 1}); }
-double below(Random& random, double bound) { return static_cast<double>(random.below(static_cast<std::uint64_t>(bound))); }
+double below(Random& random, double bound) {
+  return static_cast<double>(random.below(static_cast<std::uint64_t>(bound)));
+}
 
 Texture integer_texture(Draw& draw, Type type) {
   const double lowest = lowest_of(type);
@@ -50,25 +54,37 @@ Texture float_texture(Draw& draw) {
     case 1:  // Halves for the integers, and a tiny term that only an exact sum notices.
       draw.aim("next to ties");
       return [](Random& random) {
-        return one_of(random, {below(random, 520) / 2 - 2, 0.5 - 0x1p-25, 1, 1 + 0x1p-23, 0x1p-24, sign(random) * 0x1p-90, 0});
+        return one_of(random, {below(random, 520) / 2 - 2, 0.5 - 0x1p-25, 1, 1 + 0x1p-23, 0x1p-24,
+                               sign(random) * 0x1p-90, 0});
       };
     case 2:
       draw.aim("extremes");
-      return [](Random& random) { return sign(random) * one_of(random, {FLT_MAX, FLT_MAX, 0x1p127, 0x1p31, 0x1p31 - 128, 65535.5, 300, 0}); };
+      return [](Random& random) {
+        return sign(random) *
+               one_of(random, {FLT_MAX, FLT_MAX, 0x1p127, 0x1p31, 0x1p31 - 128, 65535.5, 300, 0});
+      };
     case 3:
       draw.aim("subnormals");
-      return [](Random& random) { return sign(random) * one_of(random, {below(random, 5), below(random, 0x1p24)}) * 0x1p-149; };
+      return [](Random& random) {
+        return sign(random) * one_of(random, {below(random, 5), below(random, 0x1p24)}) * 0x1p-149;
+      };
     case 4:
       draw.aim("NaN and infinities");
-      return [=](Random& random) { return random.below(12) == 0 ? one_of(random, {NAN, -NAN, HUGE_VAL, -HUGE_VAL}) : unit(random); };
+      return [=](Random& random) {
+        return random.below(12) == 0 ? one_of(random, {NAN, -NAN, HUGE_VAL, -HUGE_VAL}) : unit(random);
+      };
     case 5: {
       draw.aim("cancellation");
       const double large = std::ldexp(1, draw.pick({12, 24, 30, 40, 100}));
-      return [=](Random& random) { return random.below(3) == 0 ? sign(random) * large : one_of(random, {0, 1, unit(random)}); };
+      return [=](Random& random) {
+        return random.below(3) == 0 ? sign(random) * large : one_of(random, {0, 1, unit(random)});
+      };
     }
     case 6:
       draw.aim("every exponent");
-      return [](Random& random) { return std::bit_cast<float>(static_cast<std::uint32_t>(random.below(0x7f800000))) * sign(random); };
+      return [](Random& random) {
+        return std::bit_cast<float>(static_cast<std::uint32_t>(random.below(0x7f800000))) * sign(random);
+      };
     case 7:
       draw.aim("noise");
       return [](Random& random) { return below(random, 256) / 255; };

@@ -9,7 +9,8 @@ Image transposed(const Image& image) {
   Image turned({image.type, image.height, image.width, image.channels});
   for (std::int64_t y = 0; y < image.height; ++y) {
     for (std::int64_t x = 0; x < image.width; ++x) {
-      for (int c = 0; c < image.channels; ++c) turned.copy_sample(turned.index(y, x, c), image, image.index(x, y, c));
+      for (int c = 0; c < image.channels; ++c)
+        turned.copy_sample(turned.index(y, x, c), image, image.index(x, y, c));
     }
   }
   return turned;
@@ -24,7 +25,8 @@ Law::Instance padding_first(const Case& test, int reach) {
     for (const char* name : {"border", "value"}) padding.flags.insert(inside.flags.extract(name));
     for (const char* side : {"top", "bottom", "left", "right"}) padding.flags[side] = std::to_string(reach);
     inside.items = {{{solve(padding)}}};
-    return solve(test) == solve(inside).cropped({reach, reach, test.first_input().width, test.first_input().height});
+    return solve(test) ==
+           solve(inside).cropped({reach, reach, test.first_input().width, test.first_input().height});
   };
 }
 

@@ -35,7 +35,9 @@ bool transfer_all(void* bytes, std::size_t count, Transfer transfer) {
 bool send_message(int socket, const Json& message) {
   std::vector<std::uint8_t> bytes = Json::to_cbor(message);
   std::uint64_t length = bytes.size();
-  const auto put = [&](const char* from, std::size_t count) { return send(socket, from, count, MSG_NOSIGNAL); };
+  const auto put = [&](const char* from, std::size_t count) {
+    return send(socket, from, count, MSG_NOSIGNAL);
+  };
   return transfer_all(&length, sizeof length, put) && transfer_all(bytes.data(), length, put);
 }
 
@@ -57,26 +59,35 @@ bool device_works(Backend backend) try {
 
 Json answer(const Json& request) {
   const Case test = request.at("case");
-  if (request.contains("variants")) return accepted_by(test, request.at("variants"), enum_at<Backend>(request, "backend"));
+  if (request.contains("variants"))
+    return accepted_by(test, request.at("variants"), enum_at<Backend>(request, "backend"));
   const Trial trial = request.at("trial");
   const Outcome outcome = execute(test, trial);
-  return {{"status", name_of(outcome.status)}, {"message", outcome.message}, {"answers", outcome.answers}, {"usable", device_works(trial.backend)}};
+  return {{"status", name_of(outcome.status)},
+          {"message", outcome.message},
+          {"answers", outcome.answers},
+          {"usable", device_works(trial.backend)}};
 }
 
 void check_system(int failure, const char* action) {
-  if (failure != 0) throw Error(ErrorKind::unavailable, fmt::format("could not {}: {}", action, std::strerror(failure > 0 ? failure : errno)));
+  if (failure != 0)
+    throw Error(ErrorKind::unavailable,
+                fmt::format("could not {}: {}", action, std::strerror(failure > 0 ? failure : errno)));
 }
 
 }  // namespace
 
 void to_json(Json& json, const Trial& trial) {
-  json = {{"variant", trial.variant}, {"backend", name_of(trial.backend)}, {"schedule_seed", trial.conditions.schedule_seed},
+  json = {{"variant", trial.variant},
+          {"backend", name_of(trial.backend)},
+          {"schedule_seed", trial.conditions.schedule_seed},
           {"poison", trial.conditions.poison}};
   if (trial.rival) json["rival"] = *trial.rival;
 }
 
 void from_json(const Json& json, Trial& trial) {
-  trial = {json.at("variant"), enum_at<Backend>(json, "backend"), {json.at("schedule_seed"), json.at("poison")}};
+  trial = {
+      json.at("variant"), enum_at<Backend>(json, "backend"), {json.at("schedule_seed"), json.at("poison")}};
   if (json.contains("rival")) trial.rival = json.at("rival").get<Case>();
 }
 
@@ -85,12 +96,14 @@ void Worker::start() {
   check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "connect to a worker");
   socket_ = ends[0];
   const timeval patience{patience_.count(), 0};
-  check_system(setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), "set a worker's time limit");
+  check_system(setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience),
+               "set a worker's time limit");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], worker_socket);
   const std::array<const char*, 3> arguments{"pixelproof", worker_command, nullptr};
-  const int failure = posix_spawn(&process_, "/proc/self/exe", &actions, nullptr, const_cast<char* const*>(arguments.data()), environ);
+  const int failure = posix_spawn(&process_, "/proc/self/exe", &actions, nullptr,
+                                  const_cast<char* const*>(arguments.data()), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   check_system(failure, "start a worker");
@@ -133,8 +146,10 @@ Outcome Worker::execute(const Case& test, const Trial& trial) {
   return {enum_at<Status>(*reply, "status"), reply->at("message"), reply->at("answers")};
 }
 
-std::vector<bool> Worker::accepted_by(const Case& test, const std::vector<std::string>& variants, Backend backend) {
-  const std::optional<Json> reply = ask({{"case", test}, {"variants", variants}, {"backend", name_of(backend)}});
+std::vector<bool> Worker::accepted_by(const Case& test, const std::vector<std::string>& variants,
+                                      Backend backend) {
+  const std::optional<Json> reply =
+      ask({{"case", test}, {"variants", variants}, {"backend", name_of(backend)}});
   if (!reply) throw Error(ErrorKind::unavailable, "a worker could not set up a case: " + death_);
   return *reply;
 }

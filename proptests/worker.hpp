@@ -10,8 +10,8 @@
 
 namespace pixelproof {
 
-/// An executor in a process of its own, which is started afresh (CUDA does not survive `fork`) whenever a variant
-/// crashes it, hangs it or kills its CUDA context.
+/// An executor in a process of its own, which is started afresh (CUDA does not survive `fork`) whenever a
+/// variant crashes it, hangs it or kills its CUDA context.
 class Worker {
  public:
   explicit Worker(std::chrono::seconds patience) : patience_(patience) {}

@@ -11,11 +11,16 @@ std::int64_t modulo(std::int64_t i, std::int64_t period) { return (i % period + 
 /// Nothing stands for the constant.
 std::optional<std::int64_t> source_index(std::int64_t i, std::int64_t length, BorderMode mode) {
   switch (mode) {
-    case BorderMode::replicate: return std::clamp<std::int64_t>(i, 0, length - 1);
-    case BorderMode::wrap: return modulo(i, length);
-    case BorderMode::reflect: return std::min(modulo(i, 2 * length), modulo(-1 - i, 2 * length));
-    case BorderMode::reflect101: return length == 1 ? 0 : std::min(modulo(i, 2 * length - 2), modulo(-i, 2 * length - 2));
-    default: return i >= 0 && i < length ? std::optional(i) : std::nullopt;
+    case BorderMode::replicate:
+      return std::clamp<std::int64_t>(i, 0, length - 1);
+    case BorderMode::wrap:
+      return modulo(i, length);
+    case BorderMode::reflect:
+      return std::min(modulo(i, 2 * length), modulo(-1 - i, 2 * length));
+    case BorderMode::reflect101:
+      return length == 1 ? 0 : std::min(modulo(i, 2 * length - 2), modulo(-i, 2 * length - 2));
+    default:
+      return i >= 0 && i < length ? std::optional(i) : std::nullopt;
   }
 }
 
@@ -43,17 +48,20 @@ std::vector<Exact> exactly(const Image& image) {
   std::vector<Exact> channels(image.channels, Exact(image.height, image.width));
   for (std::int64_t y = 0; y < image.height; ++y) {
     for (std::int64_t x = 0; x < image.width; ++x) {
-      for (int channel = 0; channel < image.channels; ++channel) channels[channel].set(y, x, image.get(image.index(x, y, channel)));
+      for (int channel = 0; channel < image.channels; ++channel)
+        channels[channel].set(y, x, image.get(image.index(x, y, channel)));
     }
   }
   return channels;
 }
 
-std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs, const Window& window) {
+std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs,
+                                 const Window& window) {
   const int anchor_x = window.anchor_x == -1 ? window.width / 2 : window.anchor_x;
   const int anchor_y = window.anchor_y == -1 ? window.height / 2 : window.anchor_y;
-  return exactly(through_border(in, border, {outputs.x - anchor_x, outputs.y - anchor_y, outputs.width + window.width - 1,
-                                             outputs.height + window.height - 1}));
+  return exactly(through_border(in, border,
+                                {outputs.x - anchor_x, outputs.y - anchor_y, outputs.width + window.width - 1,
+                                 outputs.height + window.height - 1}));
 }
 
 }  // namespace pixelproof::reference

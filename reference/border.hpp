@@ -8,7 +8,8 @@ namespace pixelproof::reference {
 Image through_border(const Image& in, const Border& border, const Region& region);
 
 /// The exact samples under the windows of a region's outputs. Output (0, 0) has its window at (0, 0).
-std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs, const Window& window);
+std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs,
+                                 const Window& window);
 
 /// Each channel's samples, exactly.
 std::vector<Exact> exactly(const Image& image);

@@ -8,25 +8,35 @@ namespace {
 
 std::vector<Exact> in_samples(const std::vector<Rationals>& channels, Type type) {
   std::vector<Exact> scaled;
-  for (const Rationals& channel : channels) scaled.emplace_back(channel.rows(), channel.cols()).finite = channel * one_of(type);
+  for (const Rationals& channel : channels)
+    scaled.emplace_back(channel.rows(), channel.cols()).finite = channel * one_of(type);
   return scaled;
 }
 
 /// Fa and Fb.
-std::pair<Rationals, Rationals> factors(CompositeMode mode, const Rationals& top_alpha, const Rationals& bottom_alpha) {
+std::pair<Rationals, Rationals> factors(CompositeMode mode, const Rationals& top_alpha,
+                                        const Rationals& bottom_alpha) {
   const Rationals zero = Rationals::Zero(top_alpha.rows(), top_alpha.cols());
   const Rationals one = Rationals::Ones(top_alpha.rows(), top_alpha.cols());
   switch (mode) {
-    case CompositeMode::over: return {one, one - top_alpha};
-    case CompositeMode::in: return {bottom_alpha, zero};
-    case CompositeMode::out: return {one - bottom_alpha, zero};
-    case CompositeMode::atop: return {bottom_alpha, one - top_alpha};
-    case CompositeMode::exclusive: return {one - bottom_alpha, one - top_alpha};
-    default: return {one, one};
+    case CompositeMode::over:
+      return {one, one - top_alpha};
+    case CompositeMode::in:
+      return {bottom_alpha, zero};
+    case CompositeMode::out:
+      return {one - bottom_alpha, zero};
+    case CompositeMode::atop:
+      return {bottom_alpha, one - top_alpha};
+    case CompositeMode::exclusive:
+      return {one - bottom_alpha, one - top_alpha};
+    default:
+      return {one, one};
   }
 }
 
-Rational straight_colour(const Rational& colour, const Rational& alpha) { return alpha == 0 ? Rational(0) : std::min<Rational>(colour / alpha, 1); }
+Rational straight_colour(const Rational& colour, const Rational& alpha) {
+  return alpha == 0 ? Rational(0) : std::min<Rational>(colour / alpha, 1);
+}
 
 }  // namespace
 
@@ -39,7 +49,8 @@ std::vector<Rationals> unit_channels(const Image& image) {
     for (std::int64_t y = 0; y < image.height; ++y) {
       for (std::int64_t x = 0; x < image.width; ++x) {
         const double sample = image.get(image.index(x, y, channel));
-        channels[channel](y, x) = Rational(std::isnan(sample) ? 0 : std::clamp(sample, 0.0, one.get_d())) / one;
+        channels[channel](y, x) =
+            Rational(std::isnan(sample) ? 0 : std::clamp(sample, 0.0, one.get_d())) / one;
       }
     }
   }
@@ -48,7 +59,8 @@ std::vector<Rationals> unit_channels(const Image& image) {
 
 std::vector<Rationals> premultiplied(const Image& image, Alpha given) {
   std::vector<Rationals> channels = unit_channels(image);
-  for (int colour = 0; given == Alpha::straight && colour < image.channels - 1; ++colour) channels[colour] *= channels.back();
+  for (int colour = 0; given == Alpha::straight && colour < image.channels - 1; ++colour)
+    channels[colour] *= channels.back();
   return channels;
 }
 
@@ -57,7 +69,8 @@ std::vector<Exact> composite(const Image& top, const Image& bottom, const Compos
   const std::vector<Rationals> b = premultiplied(bottom, parameters.alpha_in);
   const auto [fa, fb] = factors(parameters.mode, a.back(), b.back());
   std::vector<Rationals> result(top.channels);
-  for (int channel = 0; channel < top.channels; ++channel) result[channel] = (fa * a[channel] + fb * b[channel]).min(Rational(1));
+  for (int channel = 0; channel < top.channels; ++channel)
+    result[channel] = (fa * a[channel] + fb * b[channel]).min(Rational(1));
   for (int colour = 0; parameters.alpha_out == Alpha::straight && colour < top.channels - 1; ++colour) {
     result[colour] = result[colour].binaryExpr(result.back(), &straight_colour);
   }
@@ -68,7 +81,8 @@ std::vector<Exact> blend(const Image& top, const Image& bottom, const Image& mas
   const Rationals m = unit_channels(mask).front();
   const std::vector<Rationals> below = unit_channels(bottom);
   std::vector<Rationals> result = unit_channels(top);
-  for (int channel = 0; channel < top.channels; ++channel) result[channel] = result[channel] * m + below[channel] * (Rational(1) - m);
+  for (int channel = 0; channel < top.channels; ++channel)
+    result[channel] = result[channel] * m + below[channel] * (Rational(1) - m);
   return in_samples(result, top.type);
 }
 

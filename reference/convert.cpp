@@ -7,7 +7,8 @@ namespace pixelproof::reference {
 std::vector<Exact> convert(const Image& in, const ConvertParameters& parameters) {
   std::vector<Exact> channels = exactly(in);
   for (Exact& channel : channels) {
-    channel.finite = Rational(parameters.scale) * channel.finite / Rational(parameters.divisor) + Rational(parameters.offset);
+    channel.finite = Rational(parameters.scale) * channel.finite / Rational(parameters.divisor) +
+                     Rational(parameters.offset);
     channel.non_finite *= parameters.scale;
   }
   return channels;

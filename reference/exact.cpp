@@ -7,12 +7,15 @@
 namespace pixelproof::reference {
 namespace {
 
-Rational power_of_two(int exponent) { return exponent >= 0 ? Rational(Rational(1) << exponent) : Rational(Rational(1) >> -exponent); }
+Rational power_of_two(int exponent) {
+  return exponent >= 0 ? Rational(Rational(1) << exponent) : Rational(Rational(1) >> -exponent);
+}
 
 double round_to_f32(const Rational& value) {
   if (value == 0) return 0;
   const Rational magnitude = abs(value);
-  int exponent = static_cast<int>(mpz_sizeinbase(magnitude.get_num_mpz_t(), 2) - mpz_sizeinbase(magnitude.get_den_mpz_t(), 2));
+  int exponent = static_cast<int>(mpz_sizeinbase(magnitude.get_num_mpz_t(), 2) -
+                                  mpz_sizeinbase(magnitude.get_den_mpz_t(), 2));
   if (magnitude < power_of_two(exponent)) --exponent;  // Now 2^exponent <= magnitude < 2^(exponent + 1).
   const int ulp = std::max(exponent - 23, -149);
   const mpz_class steps = round_to_integer(magnitude / power_of_two(ulp), Rounding::nearest_even);
@@ -46,13 +49,15 @@ double round_once(const Rational& value, Type type, Rounding rounding) {
 }
 
 Image round_once(const std::vector<Exact>& channels, Type type, Rounding rounding) {
-  Image image({type, channels[0].finite.cols(), channels[0].finite.rows(), static_cast<int>(channels.size())});
+  Image image(
+      {type, channels[0].finite.cols(), channels[0].finite.rows(), static_cast<int>(channels.size())});
   for (int channel = 0; channel < image.channels; ++channel) {
     const auto& [finite, non_finite] = channels[channel];
     for (std::int64_t x = 0; x < image.width; ++x) {
       for (std::int64_t y = 0; y < image.height; ++y) {
-        image.set(image.index(x, y, channel), non_finite(y, x) != 0 ? from_non_finite(non_finite(y, x), type)
-                                                                    : round_once(finite(y, x), type, rounding));
+        image.set(image.index(x, y, channel), non_finite(y, x) != 0
+                                                  ? from_non_finite(non_finite(y, x), type)
+                                                  : round_once(finite(y, x), type, rounding));
       }
     }
   }

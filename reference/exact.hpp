@@ -1,9 +1,8 @@
 // Exact values: GMP rationals in Eigen arrays.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <Eigen/Core>
+#include <gmpxx.h>
 
 #include <pixelproof/parameters.hpp>
 
@@ -14,7 +13,15 @@ struct Eigen::NumTraits<mpq_class> : Eigen::GenericNumTraits<mpq_class> {
   using Real = mpq_class;
   using NonInteger = mpq_class;
   using Nested = mpq_class;
-  enum : std::uint8_t { IsInteger = 0, IsSigned = 1, IsComplex = 0, RequireInitialization = 1, ReadCost = 6, AddCost = 100, MulCost = 100 };
+  enum : std::uint8_t {
+    IsInteger = 0,
+    IsSigned = 1,
+    IsComplex = 0,
+    RequireInitialization = 1,
+    ReadCost = 6,
+    AddCost = 100,
+    MulCost = 100
+  };
   static Real epsilon() { return 0; }
   static Real dummy_precision() { return 0; }
   static int digits10() { return 0; }
@@ -26,9 +33,11 @@ using Rational = mpq_class;
 /// Indexed by (y, x).
 using Rationals = Eigen::Array<Rational, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// One channel of a region. Rationals have no infinity or NaN, so those follow IEEE rules in an array of their own.
+/// One channel of a region. Rationals have no infinity or NaN, so those follow IEEE rules in an array of
+/// their own.
 struct Exact {
-  Exact(Eigen::Index height, Eigen::Index width) : finite(height, width), non_finite(Eigen::ArrayXXd::Zero(height, width)) {}
+  Exact(Eigen::Index height, Eigen::Index width)
+      : finite(height, width), non_finite(Eigen::ArrayXXd::Zero(height, width)) {}
 
   void set(Eigen::Index y, Eigen::Index x, double value);
 

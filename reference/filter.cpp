@@ -12,7 +12,8 @@ Exact weighted_sums(const Exact& samples, const Weights& weights, bool flip) {
   Exact sums(rows, columns);
   for (int j = 0; j < height; ++j) {
     for (int i = 0; i < width; ++i) {
-      const double weight = flip ? weights.values[(height - 1 - j) * width + (width - 1 - i)] : weights.values[j * width + i];
+      const double weight =
+          flip ? weights.values[(height - 1 - j) * width + (width - 1 - i)] : weights.values[j * width + i];
       sums.finite += Rational(weight) * samples.finite.block(j, i, rows, columns);
       sums.non_finite += weight * samples.non_finite.block(j, i, rows, columns);
     }

@@ -36,7 +36,9 @@ Image label(const Image& in, int connectivity, Join join) {
         for (std::int64_t u = std::max<std::int64_t>(x - 1, 0); u <= std::min(x + 1, in.width - 1); ++u) {
           const std::int64_t next = in.index(u, v, 0);
           const bool touches = connectivity == 8 || u == x || v == y;
-          if (!touches || labels.get(next) != 0 || (join == Join::equal ? in.get(next) != in.get(start) : in.get(next) == 0)) continue;
+          if (!touches || labels.get(next) != 0 ||
+              (join == Join::equal ? in.get(next) != in.get(start) : in.get(next) == 0))
+            continue;
           labels.set(next, count);
           waiting.push_back(next);
         }
@@ -52,7 +54,9 @@ std::vector<ComponentStats> label_stats(const Image& labels) {
     for (std::int32_t x = 0; x < labels.width; ++x, ++pixel) {
       const auto label = static_cast<std::uint32_t>(static_cast<std::int64_t>(labels.get(pixel)));
       if (label == 0) continue;
-      ComponentStats& row = by_label.try_emplace(label, ComponentStats{.label = label, .left = x, .top = y, .first = pixel}).first->second;
+      ComponentStats& row =
+          by_label.try_emplace(label, ComponentStats{.label = label, .left = x, .top = y, .first = pixel})
+              .first->second;
       const std::int32_t right = std::max(row.left + row.width, x + 1);
       row.left = std::min(row.left, x);
       row.width = right - row.left;

@@ -16,7 +16,9 @@ PIXELPROOF_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t word) {
 constexpr std::uint64_t golden_step = 0x9e3779b97f4a7c15;
 
 /// Folds a value into a hash. Results files store such hashes, so this must never change.
-PIXELPROOF_HOST_DEVICE constexpr std::uint64_t fold(std::uint64_t hash, std::uint64_t value) { return mix(hash * golden_step + value + 1); }
+PIXELPROOF_HOST_DEVICE constexpr std::uint64_t fold(std::uint64_t hash, std::uint64_t value) {
+  return mix(hash * golden_step + value + 1);
+}
 
 template <class Bytes>
 std::uint64_t fold_bytes(std::uint64_t hash, const Bytes& bytes) {

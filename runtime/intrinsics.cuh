@@ -24,7 +24,8 @@ __device__ inline int dot_bytes(unsigned bytes, unsigned weights, int sum) {
 #ifdef __CUDACC__
   asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
 #else
-  for (int i = 0; i < 4; ++i) sum += static_cast<std::uint8_t>(bytes >> 8 * i) * static_cast<std::int8_t>(weights >> 8 * i);
+  for (int i = 0; i < 4; ++i)
+    sum += static_cast<std::uint8_t>(bytes >> 8 * i) * static_cast<std::int8_t>(weights >> 8 * i);
 #endif
   return sum;
 }
@@ -53,7 +54,10 @@ __device__ inline unsigned pack_saturated(int a, int b, int c, int d) {
 /// Starts to copy 8 aligned bytes from global to shared memory, without a register.
 __device__ inline void start_copy(uint2* shared, const uint2* global) {
 #ifdef __CUDACC__
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(global) : "memory");
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global)
+               : "memory");
 #else
   *shared = *global;
 #endif

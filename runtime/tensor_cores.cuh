@@ -8,7 +8,8 @@
 
 namespace pixelproof {
 
-/// Loads samples from shared memory. Lane l gives the 16 bytes of row l % 16 that start at column 16 (l / 16).
+/// Loads samples from shared memory. Lane l gives the 16 bytes of row l % 16 that start at column 16 (l /
+/// 16).
 __device__ inline uint4 load_matrix(const uint4* row) {
   uint4 samples{};
 #ifdef __CUDACC__
@@ -17,7 +18,8 @@ __device__ inline uint4 load_matrix(const uint4* row) {
                : "r"(static_cast<unsigned>(__cvta_generic_to_shared(row))));
 #else
   const auto word = [&](int part) {
-    return reinterpret_cast<const unsigned*>(__shfl_sync(~0U, row, 8 * part + static_cast<int>(sim::lane() / 4)))[sim::lane() % 4];
+    return reinterpret_cast<const unsigned*>(
+        __shfl_sync(~0U, row, 8 * part + static_cast<int>(sim::lane() / 4)))[sim::lane() % 4];
   };
   samples = {word(0), word(1), word(2), word(3)};
 #endif
@@ -28,9 +30,11 @@ __device__ inline uint4 load_matrix(const uint4* row) {
 __device__ inline int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums) {
 #ifdef __CUDACC__
   int4 result;
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
+      "%11, %12, %13};"
       : "=r"(result.x), "=r"(result.y), "=r"(result.z), "=r"(result.w)
-      : "r"(samples.x), "r"(samples.y), "r"(samples.z), "r"(samples.w), "r"(weights.x), "r"(weights.y), "r"(sums.x), "r"(sums.y), "r"(sums.z), "r"(sums.w));
+      : "r"(samples.x), "r"(samples.y), "r"(samples.z), "r"(samples.w), "r"(weights.x), "r"(weights.y),
+        "r"(sums.x), "r"(sums.y), "r"(sums.z), "r"(sums.w));
   return result;
 #else
   return sim::multiply_matrices(samples, weights, sums);

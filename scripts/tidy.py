@@ -24,7 +24,14 @@ def main(build: Path, parts: list[str]) -> int:
         (Path(folder) / "compile_commands.json").write_text(json.dumps(commands))
 
         def check(file: str) -> bool:
-            tidy = ["clang-tidy", "--quiet", "-p", folder, "--extra-arg=-Wno-unused-command-line-argument", file]
+            tidy = [
+                "clang-tidy",
+                "--quiet",
+                "-p",
+                folder,
+                "--extra-arg=-Wno-unused-command-line-argument",
+                file,
+            ]
             done = subprocess.run(tidy, capture_output=True, text=True, check=False)
             if done.returncode != 0:
                 print(done.stdout or done.stderr, flush=True)

@@ -53,7 +53,8 @@ void call_driver(const char* name, Arguments... arguments) {
 std::string short_name(const char* mangled) {
   std::string name = boost::core::demangle(mangled);
   const std::string unnamed = "(anonymous namespace)::";
-  for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed)) name.erase(at, unnamed.size());
+  for (auto at = name.find(unnamed); at != std::string::npos; at = name.find(unnamed))
+    name.erase(at, unnamed.size());
   name.erase(std::min(name.find_first_of("<("), name.size()));
   return name.substr(name.find_last_of(": ") + 1);
 }
@@ -68,11 +69,13 @@ LaunchProfile inspect(cudaGraphNode_t node) {
   PIXELPROOF_DRIVER(cuFuncGetName, &name, kernel.func);
   LaunchProfile profile{short_name(name)};
   PIXELPROOF_DRIVER(cuFuncGetAttribute, &profile.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel.func);
-  PIXELPROOF_DRIVER(cuFuncGetAttribute, &profile.shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel.func);
+  PIXELPROOF_DRIVER(cuFuncGetAttribute, &profile.shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                    kernel.func);
   profile.shared_bytes += static_cast<int>(kernel.sharedMemBytes);
   const auto threads = static_cast<int>(kernel.blockDimX * kernel.blockDimY * kernel.blockDimZ);
   int blocks = 0;
-  PIXELPROOF_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel.func, threads, kernel.sharedMemBytes);
+  PIXELPROOF_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel.func, threads,
+                    kernel.sharedMemBytes);
   profile.occupancy = 1.0 * blocks * threads / device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
   return profile;
 }
@@ -83,7 +86,8 @@ Event event_between(const Graph& graph, cudaGraphNode_t before, cudaGraphNode_t 
   check_cuda(cudaEventCreate(&event), "create an event");
   const Event owned(event, cudaEventDestroy);
   cudaGraphNode_t node = nullptr;
-  check_cuda(cudaGraphAddEventRecordNode(&node, graph.get(), &before, before != nullptr ? 1 : 0, event), "add an event to a graph");
+  check_cuda(cudaGraphAddEventRecordNode(&node, graph.get(), &before, before != nullptr ? 1 : 0, event),
+             "add an event to a graph");
   if (after == nullptr) return owned;
 #if CUDART_VERSION >= 13000
   check_cuda(cudaGraphAddDependencies(graph.get(), &node, &after, nullptr, 1), "order a graph");
@@ -119,10 +123,12 @@ std::vector<LaunchProfile> profile_launches(const Stopwatch::Work& work, cudaStr
   std::size_t count = 0;
   if (graph) check_cuda(cudaGraphGetNodes(graph.get(), nullptr, &count), "read a graph");
   if (count == 0) return {};
-  std::vector<cudaGraphNode_t> nodes(count + 2);  // One stream's capture is a chain; a null stands at each end.
+  std::vector<cudaGraphNode_t> nodes(count +
+                                     2);  // One stream's capture is a chain; a null stands at each end.
   check_cuda(cudaGraphGetNodes(graph.get(), &nodes[1], &count), "read a graph");
   std::vector<Event> events;
-  for (std::size_t gap = 0; gap <= count; ++gap) events.push_back(event_between(graph, nodes[gap], nodes[gap + 1]));
+  for (std::size_t gap = 0; gap <= count; ++gap)
+    events.push_back(event_between(graph, nodes[gap], nodes[gap + 1]));
 
   const Stopwatch::Work replay = launcher(graph, stream);
   replay();  // The first launch also uploads the graph.

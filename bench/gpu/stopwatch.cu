@@ -49,7 +49,8 @@ __global__ void copy_vectors(uint4* to, const uint4* from, std::size_t count) {
 /// A sum, so that the order of the threads does not matter.
 __global__ void hash_bytes(const std::uint8_t* bytes, std::size_t count, unsigned long long* total) {
   unsigned long long sum = 0;
-  for (std::size_t at = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; at < count; at += std::size_t{gridDim.x} * blockDim.x) {
+  for (std::size_t at = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; at < count;
+       at += std::size_t{gridDim.x} * blockDim.x) {
     sum += mix(at << 8 | bytes[at]);
   }
   atomicAdd(total, sum);
@@ -65,7 +66,9 @@ class GpuStopwatch final : public Stopwatch {
   }
 
   GpuDescription describe() override {
-    GpuDescription gpu{device(Backend::gpu).name(), 0, CUDART_VERSION, device_attribute(cudaDevAttrMultiProcessorCount), device_attribute(cudaDevAttrL2CacheSize)};
+    GpuDescription gpu{device(Backend::gpu).name(), 0, CUDART_VERSION,
+                       device_attribute(cudaDevAttrMultiProcessorCount),
+                       device_attribute(cudaDevAttrL2CacheSize)};
     check_cuda(cudaDriverGetVersion(&gpu.driver), "read the driver's version");
     const double transfers_per_second = 2e3 * device_attribute(cudaDevAttrMemoryClockRate);
     gpu.peak_bytes_per_second = transfers_per_second * device_attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
@@ -77,7 +80,8 @@ class GpuStopwatch final : public Stopwatch {
   Sample time(const Work& work, bool cold, bool hold) override {
     volatile Mailbox& mailbox = *mailbox_;
     mailbox.released = hold ? 0 : 1;
-    if (cold) check_cuda(cudaMemsetAsync(evictor_.data(), 0, evictor_.size(), handle()), "evict the L2 cache");
+    if (cold)
+      check_cuda(cudaMemsetAsync(evictor_.data(), 0, evictor_.size(), handle()), "evict the L2 cache");
     hold_stream<<<1, 1, 0, handle()>>>(mailbox_);
     check_cuda(cudaGetLastError(), "hold the stream");
     check_cuda(cudaEventRecord(start_, handle()), "record an event");
@@ -94,7 +98,8 @@ class GpuStopwatch final : public Stopwatch {
   std::vector<LaunchProfile> profile(const Work& work) override { return profile_launches(work, handle()); }
 
   void copy_by_engine(const Buffer& to, const Buffer& from) override {
-    check_cuda(cudaMemcpyAsync(to.data(), from.data(), to.size(), cudaMemcpyDeviceToDevice, handle()), "copy");
+    check_cuda(cudaMemcpyAsync(to.data(), from.data(), to.size(), cudaMemcpyDeviceToDevice, handle()),
+               "copy");
   }
 
   void copy_by_kernel(const Buffer& to, const Buffer& from) override {
@@ -106,7 +111,8 @@ class GpuStopwatch final : public Stopwatch {
 
   std::uint64_t hash(const Buffer& buffer) override {
     check_cuda(cudaMemsetAsync(total_.data(), 0, total_.size(), handle()), "clear a hash");
-    hash_bytes<<<1024, 256, 0, handle()>>>(reinterpret_cast<const std::uint8_t*>(buffer.data()), buffer.size(),
+    hash_bytes<<<1024, 256, 0, handle()>>>(reinterpret_cast<const std::uint8_t*>(buffer.data()),
+                                           buffer.size(),
                                            reinterpret_cast<unsigned long long*>(total_.data()));
     check_cuda(cudaGetLastError(), "launch a hash");
     std::uint64_t total = 0;

@@ -13,7 +13,9 @@ std::vector<Workload> blur_workloads() {
   std::vector<Workload> all;
   const auto add = [&](Type type, int channels, int side, Suite suite) {
     const std::string curve = fmt::format("blur-{}x{}", name_of(type), channels);
-    all.push_back(blur(type, channels, side).named(fmt::format("{}-k{}", curve, side), suite, {curve, "window side", static_cast<double>(side)}));
+    all.push_back(blur(type, channels, side)
+                      .named(fmt::format("{}-k{}", curve, side), suite,
+                             {curve, "window side", static_cast<double>(side)}));
   };
   add(Type::u8, 1, 3, Suite::headline);
   add(Type::u8, 1, 5, Suite::quick);
@@ -30,7 +32,8 @@ std::vector<Workload> blur_workloads() {
   all.push_back(usual.with({{"size", "4"}}).named("blur-u8x1-k4", Suite::full));
   all.push_back(usual.with({{"size", "7x3"}}).named("blur-u8x1-k7x3", Suite::full));
   for (const char* border : {"constant", "wrap"}) {
-    all.push_back(usual.with({{"border", border}}).named(fmt::format("blur-u8x1-k5-{}", border), Suite::full));
+    all.push_back(
+        usual.with({{"border", border}}).named(fmt::format("blur-u8x1-k5-{}", border), Suite::full));
   }
   all.push_back(usual.with({{"rounding", "toward-zero"}}).named("blur-u8x1-k5-toward-zero", Suite::full));
 
@@ -38,14 +41,16 @@ std::vector<Workload> blur_workloads() {
   all.push_back({"blur-f32x1-k4-ties", "blur", Suite::full, [] {
                    Image image({Type::f32, 3840, 2160, 1});
                    for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
-                     image.set(sample, sample % 128 == 0 ? 0x1p-60 : 1 + static_cast<double>(sample % 2) * 0x1p-23);
+                     image.set(sample,
+                               sample % 128 == 0 ? 0x1p-60 : 1 + static_cast<double>(sample % 2) * 0x1p-23);
                    }
                    return Case{"blur", {{"size", "4"}, {"border", "replicate"}}, {{{image}}}};
                  }});
   return all;
 }
 
-const bool registered = register_workloads(blur_workloads()) && register_workloads(blur(Type::u8, 1, 5).neighbours("blur-u8x1-k5"));
+const bool registered = register_workloads(blur_workloads()) &&
+                        register_workloads(blur(Type::u8, 1, 5).neighbours("blur-u8x1-k5"));
 
 }  // namespace
 }  // namespace pixelproof

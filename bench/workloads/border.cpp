@@ -4,8 +4,12 @@ namespace pixelproof {
 namespace {
 
 RandomWorkload border(Type type, int channels) {
-  return {.op = "border", .flags = {{"top", "17"}, {"bottom", "17"}, {"left", "17"}, {"right", "17"}, {"border", "reflect101"}},
-          .type = type, .channels = {channels}, .for_peers = {{"border", "replicate"}}};
+  return {
+      .op = "border",
+      .flags = {{"top", "17"}, {"bottom", "17"}, {"left", "17"}, {"right", "17"}, {"border", "reflect101"}},
+      .type = type,
+      .channels = {channels},
+      .for_peers = {{"border", "replicate"}}};
 }
 
 const bool registered =

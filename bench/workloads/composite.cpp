@@ -4,7 +4,11 @@ namespace pixelproof {
 namespace {
 
 RandomWorkload over(const std::string& alpha, Type type = Type::u8, int images = 16) {
-  return {.op = "composite", .flags = {{"alpha-in", alpha}, {"alpha-out", alpha}}, .type = type, .channels = {4, 4}, .images = images};
+  return {.op = "composite",
+          .flags = {{"alpha-in", alpha}, {"alpha-out", alpha}},
+          .type = type,
+          .channels = {4, 4},
+          .images = images};
 }
 
 const bool registered =
@@ -12,7 +16,9 @@ const bool registered =
         over("premultiplied").named("composite-premultiplied", Suite::quick),
         over("straight").named("composite-straight", Suite::headline),
         RandomWorkload{.op = "composite", .channels = {3, 3, 1}}.named("composite-mask", Suite::headline),
-        over("straight").with({{"alpha-out", "premultiplied"}}).named("composite-straight-to-premultiplied", Suite::full),
+        over("straight")
+            .with({{"alpha-out", "premultiplied"}})
+            .named("composite-straight-to-premultiplied", Suite::full),
         over("straight", Type::u16, 4).named("composite-straight-u16", Suite::full),
         over("straight", Type::f32, 2).named("composite-straight-f32", Suite::full),
     }) &&

@@ -10,7 +10,8 @@ const bool registered =
         to_bytes().named("convert-f32-u8", Suite::quick),
         to_bytes().with({{"scale", "1"}}).named("convert-f32-u8-unscaled", Suite::full),
         RandomWorkload{"convert", {{"to", "f32"}, {"divisor", "255"}}}.named("convert-u8-f32", Suite::full),
-        RandomWorkload{"convert", {{"to", "f32"}, {"scale", "0.0171"}, {"offset", "-2.118"}}}.named("convert-u8-f32-offset", Suite::full),
+        RandomWorkload{"convert", {{"to", "f32"}, {"scale", "0.0171"}, {"offset", "-2.118"}}}.named(
+            "convert-u8-f32-offset", Suite::full),
     }) &&
     register_workloads(to_bytes().neighbours("convert-f32-u8"));
 

@@ -22,12 +22,14 @@ WeightTable sharpen() {
   return table;
 }
 
-/// Uniform in +-1 / side, then shifted to sum to 1: about half are negative, and outputs spread over the whole range.
+/// Uniform in +-1 / side, then shifted to sum to 1: about half are negative, and outputs spread over the
+/// whole range.
 WeightTable arbitrary(int side) {
   Random random(side);
   std::vector<double> values(static_cast<std::size_t>(side) * side);
   for (double& value : values) value = (static_cast<double>(random.below(1U << 31)) * 0x1p-30 - 1) / side;
-  const double shift = (1 - std::accumulate(values.begin(), values.end(), 0.0)) / static_cast<double>(values.size());
+  const double shift =
+      (1 - std::accumulate(values.begin(), values.end(), 0.0)) / static_cast<double>(values.size());
   WeightTable table{side, side};
   for (const double value : values) table.values.push_back(static_cast<float>(value + shift));
   return table;
@@ -37,12 +39,19 @@ std::vector<Workload> filter_workloads() {
   std::vector<Workload> all{filter(sharpen()).named("filter-sharpen5", Suite::quick)};
   for (const int side : {3, 7, 15, 5, 11}) {
     const Suite suite = side == 5 || side == 11 ? Suite::full : Suite::headline;
-    all.push_back(filter(arbitrary(side)).named(fmt::format("filter-float{}", side), suite, {"filter-float", "window side", static_cast<double>(side)}));
+    all.push_back(filter(arbitrary(side))
+                      .named(fmt::format("filter-float{}", side), suite,
+                             {"filter-float", "window side", static_cast<double>(side)}));
   }
   all.push_back(filter(sharpen(), Type::u8, 3).named("filter-sharpen5-u8x3", Suite::full));
-  all.push_back(filter(sharpen()).with({{"border", "reflect101"}, {"rounding", "toward-zero"}}).named("filter-sharpen5-other-modes", Suite::full));
+  all.push_back(filter(sharpen())
+                    .with({{"border", "reflect101"}, {"rounding", "toward-zero"}})
+                    .named("filter-sharpen5-other-modes", Suite::full));
   all.push_back(filter(arbitrary(3), Type::f32).named("filter-float3-f32x1", Suite::full));
-  all.push_back(filter(parse_weights("1 4 6 4 1\n4 16 24 16 4\n6 24 36 24 6\n4 16 24 16 4\n1 4 6 4 1"), Type::u16).with({{"divisor", "256"}}).named("filter-binomial5-u16x1", Suite::full));
+  all.push_back(
+      filter(parse_weights("1 4 6 4 1\n4 16 24 16 4\n6 24 36 24 6\n4 16 24 16 4\n1 4 6 4 1"), Type::u16)
+          .with({{"divisor", "256"}})
+          .named("filter-binomial5-u16x1", Suite::full));
   // Half of all results lie within 2^-50 of a tie, where neither an f32 nor a double settles them.
   RandomWorkload ties = filter(parse_weights("0 0 0\n0.5 1e-18 0\n0 0 0"));
   ties.images = 1;
@@ -50,7 +59,8 @@ std::vector<Workload> filter_workloads() {
   return all;
 }
 
-const bool registered = register_workloads(filter_workloads()) && register_workloads(filter(sharpen()).neighbours("filter-sharpen5"));
+const bool registered = register_workloads(filter_workloads()) &&
+                        register_workloads(filter(sharpen()).neighbours("filter-sharpen5"));
 
 }  // namespace
 }  // namespace pixelproof

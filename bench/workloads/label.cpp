@@ -10,32 +10,46 @@ namespace {
 
 constexpr std::int64_t side = 4096;
 
-Workload labeling(std::string name, Suite suite, int connectivity, const std::function<Image()>& mask, Flags flags = {}) {
+Workload labeling(std::string name, Suite suite, int connectivity, const std::function<Image()>& mask,
+                  Flags flags = {}) {
   flags["connectivity"] = std::to_string(connectivity);
   // On a mask of two values, joining equal pixels is the same thing.
-  return {.name = std::move(name), .op = "label", .suite = suite, .make = [=] { return Case{"label", flags, {{{mask()}}}}; }, .for_peers = {{"join", "equal"}}};
+  return {.name = std::move(name),
+          .op = "label",
+          .suite = suite,
+          .make = [=] { return Case{"label", flags, {{{mask()}}}}; },
+          .for_peers = {{"join", "equal"}}};
 }
 
 Workload cells(int connectivity, int granularity, int density, Suite suite, bool stats = false) {
   const std::string curve = fmt::format("label{}-c{}-g{}", stats ? "+stats" : "", connectivity, granularity);
-  Workload workload = labeling(fmt::format("{}-d{}", curve, density), suite, connectivity, [=] { return random_mask(side, side, granularity, density, 1); },
-                               stats ? Flags{{"stats", ""}} : Flags{});
+  Workload workload = labeling(
+      fmt::format("{}-d{}", curve, density), suite, connectivity,
+      [=] { return random_mask(side, side, granularity, density, 1); },
+      stats ? Flags{{"stats", ""}} : Flags{});
   if (!stats) workload.sweep = {curve, "density (%)", static_cast<double>(density)};
   return workload;
 }
 
 Workload stats(int granularity, int density, Suite suite, bool give_largest) {
-  return {fmt::format("stats-g{}-d{}{}", granularity, density, give_largest ? "" : "-any-labels"), "label-stats", suite, [=] {
-            Case test{"label-stats", {}, {{{reference::label(random_mask(side, side, granularity, density, 1), 4, Join::nonzero)}}}};
-            if (give_largest) test.flags["largest"] = std::to_string(reference::label_stats(test.first_input()).size());
+  return {fmt::format("stats-g{}-d{}{}", granularity, density, give_largest ? "" : "-any-labels"),
+          "label-stats", suite, [=] {
+            Case test{
+                "label-stats",
+                {},
+                {{{reference::label(random_mask(side, side, granularity, density, 1), 4, Join::nonzero)}}}};
+            if (give_largest)
+              test.flags["largest"] = std::to_string(reference::label_stats(test.first_input()).size());
             return test;
           }};
 }
 
 std::vector<Workload> label_workloads() {
-  std::vector<Workload> all{cells(4, 1, 60, Suite::headline), cells(4, 4, 50, Suite::quick), cells(4, 16, 50, Suite::headline),
-                            cells(8, 4, 50, Suite::headline), cells(4, 4, 60, Suite::headline, true), cells(4, 1, 90, Suite::headline, true),
-                            stats(4, 90, Suite::headline, true), stats(1, 60, Suite::full, true), stats(4, 90, Suite::full, false)};
+  std::vector<Workload> all{cells(4, 1, 60, Suite::headline),       cells(4, 4, 50, Suite::quick),
+                            cells(4, 16, 50, Suite::headline),      cells(8, 4, 50, Suite::headline),
+                            cells(4, 4, 60, Suite::headline, true), cells(4, 1, 90, Suite::headline, true),
+                            stats(4, 90, Suite::headline, true),    stats(1, 60, Suite::full, true),
+                            stats(4, 90, Suite::full, false)};
   for (const auto& [connectivity, granularity] : {std::pair(4, 1), {4, 4}, {4, 16}, {8, 1}}) {
     for (const int density : {0, 20, 40, 60, 80, 100}) {
       Workload workload = cells(connectivity, granularity, density, Suite::full);
@@ -47,12 +61,16 @@ std::vector<Workload> label_workloads() {
     all.back().too_slow = {"propagation"};
   };
   for (const std::string_view name : names_of(Pattern{})) {
-    for (const int connectivity : {4, 8}) add_hard(std::string(name), connectivity, [=] { return pattern_mask(parse_enum<Pattern>(name, ""), side, side); });
+    for (const int connectivity : {4, 8})
+      add_hard(std::string(name), connectivity,
+               [=] { return pattern_mask(parse_enum<Pattern>(name, ""), side, side); });
   }
   add_hard("one-row", 4, [] { return random_mask(side * side, 1, 1, 90, 1); });
   add_hard("one-column", 4, [] { return random_mask(1, side * side, 1, 90, 1); });
-  all.push_back(labeling("label-c4-g4-d50-w4095", Suite::full, 4, [] { return random_mask(side - 1, side, 4, 50, 1); }));
-  all.push_back(labeling("label-c4-g4-d50-1080p", Suite::full, 4, [] { return random_mask(1920, 1080, 4, 50, 1); }));
+  all.push_back(labeling("label-c4-g4-d50-w4095", Suite::full, 4,
+                         [] { return random_mask(side - 1, side, 4, 50, 1); }));
+  all.push_back(
+      labeling("label-c4-g4-d50-1080p", Suite::full, 4, [] { return random_mask(1920, 1080, 4, 50, 1); }));
   return all;
 }
 

@@ -1,16 +1,15 @@
 #include "reference/blur.hpp"
 
-
 #include <cmath>
 
 #include <pixelproof/blur.hpp>
 
 #include "io/weights.hpp"
 #include "ops/refuse.hpp"
-#include "proptests/window_laws.hpp"
 #include "proptests/generators.hpp"
 #include "proptests/pixel_operator.hpp"
 #include "proptests/stage.hpp"
+#include "proptests/window_laws.hpp"
 #include "reference/border.hpp"
 
 namespace pixelproof {
@@ -28,8 +27,14 @@ Window window_of(const Job& job) {
 std::vector<std::string> smaller_sizes(const std::string& size) {
   const auto [width, height] = pair_flag({{"size", size}}, "size", 'x', 0);
   std::vector<std::string> smaller;
-  for (const auto [across, down] : {Size{width, 1}, {1, height}, {width, height / 2}, {width / 2, height}, {width, height - 1}, {width - 1, height}}) {
-    if (across > 0 && down > 0 && across * down < width * height) smaller.push_back(fmt::format("{}x{}", across, down));
+  for (const auto [across, down] : {Size{width, 1},
+                                    {1, height},
+                                    {width, height / 2},
+                                    {width / 2, height},
+                                    {width, height - 1},
+                                    {width - 1, height}}) {
+    if (across > 0 && down > 0 && across * down < width * height)
+      smaller.push_back(fmt::format("{}x{}", across, down));
   }
   return smaller;
 }
@@ -62,7 +67,9 @@ Law::Instance equals_filter(Draw& draw) {
   const int area = window.width * window.height;
   Case with_ones{"filter", test.flags, test.items};
   with_ones.flags.erase("size");
-  with_ones.flags.insert({{"weights", weights_text({window.width, window.height, std::vector<float>(area, 1)})}, {"divisor", std::to_string(area)}});
+  with_ones.flags.insert(
+      {{"weights", weights_text({window.width, window.height, std::vector<float>(area, 1)})},
+       {"divisor", std::to_string(area)}});
   return [blurred = test, with_ones](const Law::Solve& solve) { return solve(blurred) == solve(with_ones); };
 }
 
@@ -76,27 +83,43 @@ Law::Instance commutes_with_transposing(Draw& draw) {
 class Blur final : public PixelOperator {
  public:
   Blur()
-      : PixelOperator({"blur", "The mean of a window", {"IMAGE"},
-                       {{"size", "K|WxH", "The window, from 1 to 255 a side", smaller_sizes}, anchor_spec(), border_spec(), value_spec(), rounding_spec()}}) {}
+      : PixelOperator({"blur",
+                       "The mean of a window",
+                       {"IMAGE"},
+                       {{"size", "K|WxH", "The window, from 1 to 255 a side", smaller_sizes},
+                        anchor_spec(),
+                        border_spec(),
+                        value_spec(),
+                        rounding_spec()}}) {}
 
   [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
-    const auto widen = [](Window a, Window b) { return Window{std::max(a.width, b.width), std::max(a.height, b.height)}; };
-    const BlurParameters parameters{stage.per_image<Window>(window_of, widen), border_flags(test.flags, test.first_input().type), rounding_flag(test.flags)};
-    return [in = stage.input(0), out = stage.output(), parameters](const Options& options) { return blur(in, out, parameters, options); };
+    const auto widen = [](Window a, Window b) {
+      return Window{std::max(a.width, b.width), std::max(a.height, b.height)};
+    };
+    const BlurParameters parameters{stage.per_image<Window>(window_of, widen),
+                                    border_flags(test.flags, test.first_input().type),
+                                    rounding_flag(test.flags)};
+    return [in = stage.input(0), out = stage.output(), parameters](const Options& options) {
+      return blur(in, out, parameters, options);
+    };
   }
 
   [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
-    return reference::blur(job.inputs[0], window_of(job), border_flags(job.flags, job.inputs[0].type), region);
+    return reference::blur(job.inputs[0], window_of(job), border_flags(job.flags, job.inputs[0].type),
+                           region);
   }
 
-  /// For a sum in `f32` in any order: each sample is converted and added, and the sum is scaled in up to two steps.
+  /// For a sum in `f32` in any order: each sample is converted and added, and the sum is scaled in up to two
+  /// steps.
   [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
     const Window window = window_of(job);
     const int area = window.width * window.height;
-    std::vector<Exact> bounds = reference::under_windows(job.inputs[0], border_flags(job.flags, job.inputs[0].type), region, window);
+    std::vector<Exact> bounds =
+        reference::under_windows(job.inputs[0], border_flags(job.flags, job.inputs[0].type), region, window);
     for (Exact& bound : bounds) {
       bound.finite = bound.finite.abs();
-      const reference::Rationals magnitudes = reference::window_sums(bound, window.width, window.height).finite;
+      const reference::Rationals magnitudes =
+          reference::window_sums(bound, window.width, window.height).finite;
       bound = bound_from(magnitudes, area, 0, area + 2);
     }
     return bounds;
@@ -119,17 +142,21 @@ class Blur final : public PixelOperator {
       draw_anchor(draw, flags, window);
       if (window.width * window.height > largest.width * largest.height) largest = window;
     }
-    const std::vector<Size> sizes = draw_sizes(draw, test, most_taps / (largest.width * largest.height + 16) / channels);
+    const std::vector<Size> sizes =
+        draw_sizes(draw, test, most_taps / (largest.width * largest.height + 16) / channels);
     for (std::size_t item = 0; item < sizes.size(); ++item) {
-      if (largest.width > sizes[item].width || largest.height > sizes[item].height) draw.aim("window wider than the image");
+      if (largest.width > sizes[item].width || largest.height > sizes[item].height)
+        draw.aim("window wider than the image");
       test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
     }
     return test;
   }
 
   [[nodiscard]] std::vector<Law> laws() const override {
-    return {{"a flat image stays flat", flat_stays_flat}, {"blur equals filter with ones and a divisor", equals_filter},
-            {"blur through a border equals padding first", equals_padding_first}, {"blur commutes with transposing", commutes_with_transposing}};
+    return {{"a flat image stays flat", flat_stays_flat},
+            {"blur equals filter with ones and a divisor", equals_filter},
+            {"blur through a border equals padding first", equals_padding_first},
+            {"blur commutes with transposing", commutes_with_transposing}};
   }
 };
 

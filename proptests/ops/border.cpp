@@ -26,7 +26,9 @@ std::vector<std::string> smaller_pads(const std::string& text) {
   return {std::to_string(pad / 2), std::to_string(pad - 1)};
 }
 
-FlagSpec pad_spec(const std::string& side) { return {side, "N", "Pixels to add at the " + side + " (default 0)", smaller_pads}; }
+FlagSpec pad_spec(const std::string& side) {
+  return {side, "N", "Pixels to add at the " + side + " (default 0)", smaller_pads};
+}
 
 void draw_pads(Draw& draw, Flags& flags, bool stacked) {
   for (const std::string side : {"top", "left", "bottom", "right"}) {
@@ -39,37 +41,53 @@ void draw_pads(Draw& draw, Flags& flags, bool stacked) {
 class BorderOperator final : public PixelOperator {
  public:
   BorderOperator()
-      : PixelOperator({"border", "Pads an image, or stacks several into one tensor", {"IMAGE"},
-                       {pad_spec("top"), pad_spec("bottom"), pad_spec("left"), pad_spec("right"),
-                        {"stack", "WxH", "Pad any number of images to this size, as one NHWC array"}, border_spec(), value_spec()},
+      : PixelOperator({"border",
+                       "Pads an image, or stacks several into one tensor",
+                       {"IMAGE"},
+                       {pad_spec("top"),
+                        pad_spec("bottom"),
+                        pad_spec("left"),
+                        pad_spec("right"),
+                        {"stack", "WxH", "Pad any number of images to this size, as one NHWC array"},
+                        border_spec(),
+                        value_spec()},
                        "stack"}) {}
 
   [[nodiscard]] Shape output_shape(const Job& job) const override {
     Shape shape = job.inputs[0];
     if (job.flags.contains("stack")) {
-      if (job.flags.contains("bottom") || job.flags.contains("right")) refuse("--stack gives the size, so it cannot go with --bottom or --right");
+      if (job.flags.contains("bottom") || job.flags.contains("right"))
+        refuse("--stack gives the size, so it cannot go with --bottom or --right");
       const auto [width, height] = pair_flag(job.flags, "stack", 'x', 0);
       if (width < 1 || height < 1) refuse("--stack: each side must be at least 1");
       return {shape.type, width, height, shape.channels};
     }
     shape.width += std::int64_t{pad_of(job, "left")} + pad_of(job, "right");
     shape.height += std::int64_t{pad_of(job, "top")} + pad_of(job, "bottom");
-    if (shape.width > INT_MAX || shape.height > INT_MAX) refuse("the pads make an output of {} x {}, and the longest side is {}", shape.width, shape.height, INT_MAX);
+    if (shape.width > INT_MAX || shape.height > INT_MAX)
+      refuse("the pads make an output of {} x {}, and the longest side is {}", shape.width, shape.height,
+             INT_MAX);
     return shape;
   }
 
   [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
-    const BorderParameters parameters{stage.per_image<Pads>(pads_of, [](Pads, Pads) { return Pads{}; }), border_flags(test.flags, test.first_input().type)};
-    return [in = stage.input(0), out = stage.output(), parameters](const Options& options) { return border(in, out, parameters, options); };
+    const BorderParameters parameters{stage.per_image<Pads>(pads_of, [](Pads, Pads) { return Pads{}; }),
+                                      border_flags(test.flags, test.first_input().type)};
+    return [in = stage.input(0), out = stage.output(), parameters](const Options& options) {
+      return border(in, out, parameters, options);
+    };
   }
 
   [[nodiscard]] Image rounded(const Job& job, const Region& region) const override {
     const Pads pads = pads_of(job);
-    return reference::through_border(job.inputs[0], border_flags(job.flags, job.inputs[0].type),
-                                     {region.x - pads.left, region.y - pads.top, region.width, region.height});
+    return reference::through_border(
+        job.inputs[0], border_flags(job.flags, job.inputs[0].type),
+        {region.x - pads.left, region.y - pads.top, region.width, region.height});
   }
 
-  [[nodiscard]] std::vector<reference::Exact> exact(const Job& job, const Region& region) const override { return reference::exactly(rounded(job, region)); }
+  [[nodiscard]] std::vector<reference::Exact> exact(const Job& job, const Region& region) const override {
+    return reference::exactly(rounded(job, region));
+  }
 
   [[nodiscard]] Case generate(Draw& draw) const override {
     Case test = draw_batch(draw, about.name);
@@ -89,7 +107,8 @@ class BorderOperator final : public PixelOperator {
       if (per_image) draw_pads(draw, test.items[item].flags, stacked);
       const Pads pads = pads_of(test.job(item));
       if (pads.left > size.width || pads.top > size.height) draw.aim("pad wider than the image");
-      canvas = {std::max(canvas.width, pads.left + size.width), std::max(canvas.height, pads.top + size.height)};
+      canvas = {std::max(canvas.width, pads.left + size.width),
+                std::max(canvas.height, pads.top + size.height)};
     }
     if (stacked) {
       draw.aim("stacked");

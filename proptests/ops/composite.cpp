@@ -16,8 +16,8 @@ using reference::Rational;
 using reference::Rationals;
 
 CompositeParameters parameters_of(const Flags& flags) {
-  return {enum_flag(flags, "mode", CompositeMode::over), enum_flag(flags, "alpha-in", Alpha::straight), enum_flag(flags, "alpha-out", Alpha::straight),
-          rounding_flag(flags)};
+  return {enum_flag(flags, "mode", CompositeMode::over), enum_flag(flags, "alpha-in", Alpha::straight),
+          enum_flag(flags, "alpha-out", Alpha::straight), rounding_flag(flags)};
 }
 
 bool is_masked(const Job& job) { return job.inputs.size() > 2; }
@@ -25,7 +25,8 @@ bool is_masked(const Job& job) { return job.inputs.size() > 2; }
 /// `level` is a share of opaque.
 void set_alpha(Image& image, double level) {
   const double alpha = level * reference::one_of(image.type).get_d();
-  for (std::int64_t sample = image.channels - 1; sample < image.samples(); sample += image.channels) image.set(sample, alpha);
+  for (std::int64_t sample = image.channels - 1; sample < image.samples(); sample += image.channels)
+    image.set(sample, alpha);
 }
 
 /// Two layers of one shape, whose samples all lie in 0 .. 1.
@@ -57,7 +58,8 @@ Law::Instance clear_layers_change_nothing(Draw& draw) {
   set_alpha(layers[0], 0);
   if (!straight) std::ranges::fill(layers[0].bytes, 0);
   // A straight colour under no alpha at all comes out as 0.
-  for (std::int64_t sample = layers[1].channels - 1; sample < layers[1].samples(); sample += layers[1].channels) {
+  for (std::int64_t sample = layers[1].channels - 1; sample < layers[1].samples();
+       sample += layers[1].channels) {
     if (layers[1].get(sample) == 0) layers[1].set(sample, 1);
   }
   return [start](const Law::Solve& solve) {
@@ -70,35 +72,40 @@ Law::Instance clear_layers_change_nothing(Draw& draw) {
 class Composite final : public PixelOperator {
  public:
   Composite()
-      : PixelOperator({"composite", "Puts one image over another, by alpha or by a mask", {"TOP", "BOTTOM"},
+      : PixelOperator({"composite",
+                       "Puts one image over another, by alpha or by a mask",
+                       {"TOP", "BOTTOM"},
                        {{"mode", "MODE", "over (default), in, out, atop, xor or plus"},
                         {"alpha-in", "KIND", "straight (default) or premultiplied"},
                         {"alpha-out", "KIND", "straight (default) or premultiplied"},
-                        {"mask", "FILE", "Blend by this one-channel image, and not by alpha", nullptr, FlagSpec::Kind::image},
+                        {"mask", "FILE", "Blend by this one-channel image, and not by alpha", nullptr,
+                         FlagSpec::Kind::image},
                         rounding_spec()}}) {}
 
   [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
     const CompositeParameters parameters = parameters_of(test.flags);
     if (!is_masked(test.job(0))) {
-      return [top = stage.input(0), bottom = stage.input(1), out = stage.output(), parameters](const Options& options) {
-        return composite(top, bottom, out, parameters, options);
-      };
+      return [top = stage.input(0), bottom = stage.input(1), out = stage.output(), parameters](
+                 const Options& options) { return composite(top, bottom, out, parameters, options); };
     }
     for (const char* flag : {"mode", "alpha-in", "alpha-out"}) {
       if (test.flags.contains(flag)) refuse("--{} cannot go with --mask", flag);
     }
-    return [top = stage.input(0), bottom = stage.input(1), mask = stage.input(2), out = stage.output(), parameters](const Options& options) {
+    return [top = stage.input(0), bottom = stage.input(1), mask = stage.input(2), out = stage.output(),
+            parameters](const Options& options) {
       return blend(top, bottom, mask, out, {parameters.rounding}, options);
     };
   }
 
   [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
     const auto part = [&](int input) { return job.inputs[input].cropped(region); };
-    return is_masked(job) ? reference::blend(part(0), part(1), part(2)) : reference::composite(part(0), part(1), parameters_of(job.flags));
+    return is_masked(job) ? reference::blend(part(0), part(1), part(2))
+                          : reference::composite(part(0), part(1), parameters_of(job.flags));
   }
 
-  /// For `f32` arithmetic from 0 to 1. A factor is at most 1 and has an absolute error, so a sum errs in proportion to
-  /// its two unweighted terms. A straight colour also inherits the error of the alpha that divides it.
+  /// For `f32` arithmetic from 0 to 1. A factor is at most 1 and has an absolute error, so a sum errs in
+  /// proportion to its two unweighted terms. A straight colour also inherits the error of the alpha that
+  /// divides it.
   [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
     const CompositeParameters parameters = parameters_of(job.flags);
     const Alpha given = is_masked(job) ? Alpha::premultiplied : parameters.alpha_in;
@@ -106,13 +113,16 @@ class Composite final : public PixelOperator {
     const std::vector<Rationals> bottom = reference::premultiplied(job.inputs[1].cropped(region), given);
     const Rational one = reference::one_of(job.inputs[0].type);
     std::vector<Exact> bounds;
-    for (std::size_t channel = 0; channel < top.size(); ++channel) bounds.push_back(bound_from((top[channel] + bottom[channel]) * one, 1, 0, 12));
+    for (std::size_t channel = 0; channel < top.size(); ++channel)
+      bounds.push_back(bound_from((top[channel] + bottom[channel]) * one, 1, 0, 12));
     if (is_masked(job) || parameters.alpha_out == Alpha::premultiplied) return bounds;
 
     const Rationals least_alpha = exact(job, region).back().finite - bounds.back().finite;
     for (std::size_t colour = 0; colour + 1 < bounds.size(); ++colour) {
       const Rationals error = bounds[colour].finite + bounds.back().finite;
-      bounds[colour].finite = error.binaryExpr(least_alpha, [&](const Rational& sum, const Rational& alpha) { return alpha > 0 ? Rational(sum / alpha * one) : one; });
+      bounds[colour].finite = error.binaryExpr(least_alpha, [&](const Rational& sum, const Rational& alpha) {
+        return alpha > 0 ? Rational(sum / alpha * one) : one;
+      });
     }
     return bounds;
   }
@@ -133,7 +143,8 @@ class Composite final : public PixelOperator {
     for (std::size_t item = 0; item < sizes.size(); ++item) {
       std::vector<Image>& inputs = test.items[item].inputs;
       for (const int count : {channels, channels, masked ? 1 : 0}) {
-        if (count > 0) inputs.push_back(draw_image(draw, {type, sizes[item].width, sizes[item].height, count}));
+        if (count > 0)
+          inputs.push_back(draw_image(draw, {type, sizes[item].width, sizes[item].height, count}));
         if (count == 0 || masked || !draw.one_in(5)) continue;
         draw.aim("opaque or clear");
         set_alpha(inputs.back(), draw.between(0, 1));
@@ -143,7 +154,8 @@ class Composite final : public PixelOperator {
   }
 
   [[nodiscard]] std::vector<Law> laws() const override {
-    return {{"opaque over anything is itself", opaque_hides_everything}, {"a clear layer changes nothing, a thousand times over", clear_layers_change_nothing, 50}};
+    return {{"opaque over anything is itself", opaque_hides_everything},
+            {"a clear layer changes nothing, a thousand times over", clear_layers_change_nothing, 50}};
   }
 };
 

@@ -14,7 +14,8 @@ namespace {
 using reference::Exact;
 
 ConvertParameters parameters_of(const Flags& flags) {
-  return {float_flag(flags, "scale", 1), integer_flag(flags, "divisor", 1), float_flag(flags, "offset", 0), rounding_flag(flags)};
+  return {float_flag(flags, "scale", 1), integer_flag(flags, "divisor", 1), float_flag(flags, "offset", 0),
+          rounding_flag(flags)};
 }
 
 Law::Instance widening_is_undone(Draw& draw) {
@@ -30,27 +31,34 @@ Law::Instance widening_is_undone(Draw& draw) {
 class Convert final : public PixelOperator {
  public:
   Convert()
-      : PixelOperator({"convert", "scale x in / divisor + offset, in any type", {"IMAGE"},
-                       {to_spec(), {"scale", "X", "Rounded to f32 (default 1)"}, divisor_spec(), {"offset", "X", "Rounded to f32 (default 0)"}, rounding_spec()}}) {}
+      : PixelOperator({"convert",
+                       "scale x in / divisor + offset, in any type",
+                       {"IMAGE"},
+                       {to_spec(),
+                        {"scale", "X", "Rounded to f32 (default 1)"},
+                        divisor_spec(),
+                        {"offset", "X", "Rounded to f32 (default 0)"},
+                        rounding_spec()}}) {}
 
   [[nodiscard]] Shape output_shape(const Job& job) const override { return retyped_shape(job); }
 
   [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
-    return [in = stage.input(0), out = stage.output(), parameters = parameters_of(test.flags)](const Options& options) {
-      return convert(in, out, parameters, options);
-    };
+    return [in = stage.input(0), out = stage.output(), parameters = parameters_of(test.flags)](
+               const Options& options) { return convert(in, out, parameters, options); };
   }
 
   [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
     return reference::convert(job.inputs[0].cropped(region), parameters_of(job.flags));
   }
 
-  /// For `f32` arithmetic: the input and the divisor are converted, then come a multiply, a divide and an add.
+  /// For `f32` arithmetic: the input and the divisor are converted, then come a multiply, a divide and an
+  /// add.
   [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
     const ConvertParameters parameters = parameters_of(job.flags);
     std::vector<Exact> bounds = reference::exactly(job.inputs[0].cropped(region));
     for (Exact& bound : bounds) {
-      bound = bound_from(bound.finite.abs() * reference::Rational(std::fabs(parameters.scale)), parameters.divisor, parameters.offset, 6);
+      bound = bound_from(bound.finite.abs() * reference::Rational(std::fabs(parameters.scale)),
+                         parameters.divisor, parameters.offset, 6);
     }
     return bounds;
   }
@@ -68,11 +76,14 @@ class Convert final : public PixelOperator {
     test.placement.in_place = size_of(from) == size_of(to) && draw.one_in(4);
     if (test.placement.in_place) draw.aim("in place");
     const std::vector<Size> sizes = draw_sizes(draw, test, 3000 / channels);
-    for (std::size_t item = 0; item < sizes.size(); ++item) test.items[item].inputs = {draw_image(draw, {from, sizes[item].width, sizes[item].height, channels})};
+    for (std::size_t item = 0; item < sizes.size(); ++item)
+      test.items[item].inputs = {draw_image(draw, {from, sizes[item].width, sizes[item].height, channels})};
     return test;
   }
 
-  [[nodiscard]] std::vector<Law> laws() const override { return {{"converting to f32 and back changes nothing", widening_is_undone}}; }
+  [[nodiscard]] std::vector<Law> laws() const override {
+    return {{"converting to f32 and back changes nothing", widening_is_undone}};
+  }
 };
 
 const bool registered = register_operator(std::make_unique<Convert>());

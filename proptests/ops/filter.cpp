@@ -27,13 +27,18 @@ Weights weights_of(const Job& job, const WeightTable& table, const float* values
 }
 
 FilterParameters parameters_of(const Job& job, const PerImage<Weights>& weights) {
-  return {weights, integer_flag(job.flags, "divisor", 1), float_flag(job.flags, "delta", 0), job.flags.contains("flip"),
-          border_flags(job.flags, job.inputs[0].type), rounding_flag(job.flags)};
+  return {weights,
+          integer_flag(job.flags, "divisor", 1),
+          float_flag(job.flags, "delta", 0),
+          job.flags.contains("flip"),
+          border_flags(job.flags, job.inputs[0].type),
+          rounding_flag(job.flags)};
 }
 
 WeightTable tabulate(Size size, const std::function<float(int x, int y)>& weight) {
   WeightTable table{size.width, size.height};
-  for (int index = 0; index < size.width * size.height; ++index) table.values.push_back(weight(index % size.width, index / size.width));
+  for (int index = 0; index < size.width * size.height; ++index)
+    table.values.push_back(weight(index % size.width, index / size.width));
   return table;
 }
 
@@ -42,10 +47,16 @@ std::vector<std::string> simpler_weights(const std::string& text) {
   const int width = table.width;
   const int height = table.height;
   std::vector<std::string> simpler;
-  for (const Size size : {Size{width, 1}, {1, height}, {width, height / 2}, {width / 2, height}, {width, height - 1}, {width - 1, height}}) {
+  for (const Size size : {Size{width, 1},
+                          {1, height},
+                          {width, height / 2},
+                          {width / 2, height},
+                          {width, height - 1},
+                          {width - 1, height}}) {
     if (size.width * size.height == 0 || size.width * size.height == width * height) continue;
     for (const int skip : {0, (height - size.height) * width + width - size.width}) {
-      simpler.push_back(weights_text(tabulate(size, [&](int x, int y) { return table.values[skip + y * width + x]; })));
+      simpler.push_back(
+          weights_text(tabulate(size, [&](int x, int y) { return table.values[skip + y * width + x]; })));
     }
   }
   constexpr std::size_t few_weights = 9;
@@ -60,23 +71,37 @@ WeightTable draw_weights(Draw& draw, Size size) {
   const auto eighths = [&](int most) { return static_cast<float>(draw.between(-most, most)) / 8; };
   const auto area = static_cast<float>(size.width * size.height);
   switch (draw.between(0, 7)) {
-    case 0: draw.aim("whole weights"); return tabulate(size, [&](int, int) { return static_cast<float>(draw.between(-2, 4)); });
-    case 1: draw.aim("dyadic weights"); return tabulate(size, [&](int, int) { return eighths(area > 9 ? 2 : 9); });
-    case 2: draw.aim("weights at a byte's limits"); return tabulate(size, [&](int, int) { return draw.pick({-128.0F, 127.0F, 127.0F, 0.0F}); });
+    case 0:
+      draw.aim("whole weights");
+      return tabulate(size, [&](int, int) { return static_cast<float>(draw.between(-2, 4)); });
+    case 1:
+      draw.aim("dyadic weights");
+      return tabulate(size, [&](int, int) { return eighths(area > 9 ? 2 : 9); });
+    case 2:
+      draw.aim("weights at a byte's limits");
+      return tabulate(size, [&](int, int) { return draw.pick({-128.0F, 127.0F, 127.0F, 0.0F}); });
     case 3: {
       draw.aim("weights of rank one");
       const WeightTable row = tabulate({size.width, 1}, [&](int, int) { return eighths(2000) / 128; });
       const WeightTable column = tabulate({size.height, 1}, [&](int, int) { return eighths(7); });
       return tabulate(size, [&](int x, int y) { return row.values[x] * column.values[y]; });
     }
-    case 4: draw.aim("weights of every size"); return tabulate(size, [&](int, int) { return draw_coefficient(draw); });
-    case 5: draw.aim("weights that nearly tie"); return tabulate(size, [&](int, int) { return draw.pick({0.5F, -0.5F, 0.0F, 0.5F + 0x1p-24F, 0x1p-60F, 0.1F}); });
-    default: return tabulate(size, [&](int, int) { return static_cast<float>(draw.between(-100000, 300000)) / 100000 / area; });
+    case 4:
+      draw.aim("weights of every size");
+      return tabulate(size, [&](int, int) { return draw_coefficient(draw); });
+    case 5:
+      draw.aim("weights that nearly tie");
+      return tabulate(
+          size, [&](int, int) { return draw.pick({0.5F, -0.5F, 0.0F, 0.5F + 0x1p-24F, 0x1p-60F, 0.1F}); });
+    default:
+      return tabulate(
+          size, [&](int, int) { return static_cast<float>(draw.between(-100000, 300000)) / 100000 / area; });
   }
 }
 
 void draw_finish(Draw& draw, Flags& flags) {
-  if (draw.one_in(3)) flags["divisor"] = std::to_string(draw.one_in(2) ? draw.between(1, 64) : draw_divisor(draw));
+  if (draw.one_in(3))
+    flags["divisor"] = std::to_string(draw.one_in(2) ? draw.between(1, 64) : draw_divisor(draw));
   if (draw.one_in(4)) flags["delta"] = fmt::format("{}", draw.one_in(2) ? 128 : draw_coefficient(draw));
   if (draw.one_in(4)) flags["flip"] = "";
   if (draw.one_in(4)) flags["to"] = name_of(draw_type(draw));
@@ -86,7 +111,9 @@ void draw_finish(Draw& draw, Flags& flags) {
 Case draw_small_filter(Draw& draw) {
   const Type type = draw_type(draw);
   const Size window{draw.between(1, 5), draw.between(1, 5)};
-  Case test{"filter", {{"weights", weights_text(draw_weights(draw, window))}}, {{{draw_small_image(draw, type, draw_channels(draw))}}}};
+  Case test{"filter",
+            {{"weights", weights_text(draw_weights(draw, window))}},
+            {{{draw_small_image(draw, type, draw_channels(draw))}}}};
   draw_anchor(draw, test.flags, window);
   draw_border(draw, test.flags, type, test.first_input().channels);
   draw_finish(draw, test.flags);
@@ -98,19 +125,28 @@ Law::Instance equals_padding_first(Draw& draw) { return padding_first(draw_small
 Law::Instance commutes_with_transposing(Draw& draw) {
   const Case test = draw_small_filter(draw);
   const WeightTable table = table_of(test.job(0));
-  const WeightTable turned = tabulate({table.height, table.width}, [&](int x, int y) { return table.values[x * table.width + y]; });
+  const WeightTable turned =
+      tabulate({table.height, table.width}, [&](int x, int y) { return table.values[x * table.width + y]; });
   return transposing_commutes(test, {{"weights", weights_text(turned)}});
 }
 
 class Filter final : public PixelOperator {
  public:
   Filter()
-      : PixelOperator({"filter", "A weighted sum of a window / divisor + delta", {"IMAGE"},
-                       {{"weights", "FILE", "A .npy array, or rows of text; up to 63 a side", simpler_weights, FlagSpec::Kind::value,
+      : PixelOperator({"filter",
+                       "A weighted sum of a window / divisor + delta",
+                       {"IMAGE"},
+                       {{"weights", "FILE", "A .npy array, or rows of text; up to 63 a side", simpler_weights,
+                         FlagSpec::Kind::value,
                          [](const std::string& path) { return weights_text(read_weights(path)); }},
-                        divisor_spec(), {"delta", "X", "Added last; rounded to f32 (default 0)"},
+                        divisor_spec(),
+                        {"delta", "X", "Added last; rounded to f32 (default 0)"},
                         {"flip", "", "Turn the weights by 180 degrees", nullptr, FlagSpec::Kind::toggle},
-                        anchor_spec(), to_spec(), border_spec(), value_spec(), rounding_spec()}}) {}
+                        anchor_spec(),
+                        to_spec(),
+                        border_spec(),
+                        value_spec(),
+                        rounding_spec()}}) {}
 
   [[nodiscard]] Shape output_shape(const Job& job) const override { return retyped_shape(job); }
 
@@ -119,31 +155,39 @@ class Filter final : public PixelOperator {
     const auto read = [&](const Job& job) {
       const WeightTable& table = tables->emplace_back(table_of(job));
       const void* values = table.values.data();
-      if (stage.has_item_flags() && test.placement.parameters_on_device) values = stage.on_device(values, table.values.size() * sizeof(float));
+      if (stage.has_item_flags() && test.placement.parameters_on_device)
+        values = stage.on_device(values, table.values.size() * sizeof(float));
       return weights_of(job, table, static_cast<const float*>(values));
     };
     const auto widen = [](Weights a, Weights b) {
-      return Weights{nullptr, {std::max(a.window.width, b.window.width), std::max(a.window.height, b.window.height)}};
+      return Weights{nullptr,
+                     {std::max(a.window.width, b.window.width), std::max(a.window.height, b.window.height)}};
     };
     const FilterParameters parameters = parameters_of(test.job(0), stage.per_image<Weights>(read, widen));
-    return [in = stage.input(0), out = stage.output(), parameters, tables](const Options& options) { return filter(in, out, parameters, options); };
+    return [in = stage.input(0), out = stage.output(), parameters, tables](const Options& options) {
+      return filter(in, out, parameters, options);
+    };
   }
 
   [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
     const WeightTable table = table_of(job);
-    return reference::filter(job.inputs[0], parameters_of(job, weights_of(job, table, table.values.data())), region);
+    return reference::filter(job.inputs[0], parameters_of(job, weights_of(job, table, table.values.data())),
+                             region);
   }
 
-  /// For `f32` arithmetic in any order: each sample is converted, multiplied and added; then come the divisor and delta.
+  /// For `f32` arithmetic in any order: each sample is converted, multiplied and added; then come the divisor
+  /// and delta.
   [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
     WeightTable table = table_of(job);
     for (float& weight : table.values) weight = std::fabs(weight);
     const Weights weights = weights_of(job, table, table.values.data());
     const FilterParameters parameters = parameters_of(job, weights);
-    std::vector<Exact> bounds = reference::under_windows(job.inputs[0], parameters.border, region, weights.window);
+    std::vector<Exact> bounds =
+        reference::under_windows(job.inputs[0], parameters.border, region, weights.window);
     for (Exact& bound : bounds) {
       bound.finite = bound.finite.abs();
-      bound = bound_from(reference::weighted_sums(bound, weights, parameters.flip).finite, parameters.divisor, parameters.delta, std::ssize(table.values) + 6);
+      bound = bound_from(reference::weighted_sums(bound, weights, parameters.flip).finite, parameters.divisor,
+                         parameters.delta, std::ssize(table.values) + 6);
     }
     return bounds;
   }
@@ -166,12 +210,14 @@ class Filter final : public PixelOperator {
       largest_area = std::max(largest_area, window.width * window.height);
     }
     const std::vector<Size> sizes = draw_sizes(draw, test, most_taps / (largest_area + 4) / channels);
-    for (std::size_t item = 0; item < sizes.size(); ++item) test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+    for (std::size_t item = 0; item < sizes.size(); ++item)
+      test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
     return test;
   }
 
   [[nodiscard]] std::vector<Law> laws() const override {
-    return {{"filter through a border equals padding first", equals_padding_first}, {"filter commutes with transposing", commutes_with_transposing}};
+    return {{"filter through a border equals padding first", equals_padding_first},
+            {"filter commutes with transposing", commutes_with_transposing}};
   }
 };
 

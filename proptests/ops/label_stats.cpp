@@ -24,37 +24,49 @@ Image draw_labels(Draw& draw, Size size, Type type, std::uint64_t spread) {
   labels.type = type;
   const std::uint64_t seed = draw.seed();
   for (std::int64_t pixel = 0; pixel < labels.pixels(); ++pixel) {
-    const auto label = static_cast<std::uint64_t>(each_pixel ? static_cast<double>(pixel + 1) : labels.get(pixel));
-    labels.set(pixel, static_cast<double>(label == 0 || spread == 0 ? label : spread - (label == 1 ? 0 : fold(seed, label) % spread)));
+    const auto label =
+        static_cast<std::uint64_t>(each_pixel ? static_cast<double>(pixel + 1) : labels.get(pixel));
+    labels.set(pixel, static_cast<double>(label == 0 || spread == 0
+                                              ? label
+                                              : spread - (label == 1 ? 0 : fold(seed, label) % spread)));
   }
   return labels;
 }
 
 class LabelStats final : public Operator {
  public:
-  LabelStats() : Operator({"label-stats", "The area, box and centroid of each label", {"LABELS"}, {{"largest", "N", "The largest label, which allows a faster path"}}}) {}
+  LabelStats()
+      : Operator({"label-stats",
+                  "The area, box and centroid of each label",
+                  {"LABELS"},
+                  {{"largest", "N", "The largest label, which allows a faster path"}}}) {}
 
   [[nodiscard]] Shape output_shape(const Job& /*job*/) const override { return {}; }
 
   [[nodiscard]] Call bind(const Case& test, Stage& stage) const override {
     const LabelStatsParameters parameters{stage.table(table_capacity(test)), largest_of(test.flags)};
-    return [labels = stage.input(0), parameters](const Options& options) { return label_stats(labels, parameters, options); };
+    return [labels = stage.input(0), parameters](const Options& options) {
+      return label_stats(labels, parameters, options);
+    };
   }
 
   [[nodiscard]] Answer answer(const Job& job) const override {
     const Image& labels = job.inputs[0];
     const double largest = largest_of(job.flags).value_or(UINT32_MAX);
     for (std::int64_t pixel = 0; pixel < labels.pixels(); ++pixel) {
-      if (labels.get(pixel) < 0 || labels.get(pixel) > largest) refuse("it has a label that is negative, or above the largest");
+      if (labels.get(pixel) < 0 || labels.get(pixel) > largest)
+        refuse("it has a label that is negative, or above the largest");
     }
     return {.stats = reference::label_stats(labels)};
   }
 
-  [[nodiscard]] std::optional<Mismatch> judge(const Job& /*job*/, const Answer& right, const Answer& got, Accuracy /*claim*/) const override {
+  [[nodiscard]] std::optional<Mismatch> judge(const Job& /*job*/, const Answer& right, const Answer& got,
+                                              Accuracy /*claim*/) const override {
     return judge_stats(right.stats, got.stats);
   }
 
-  [[nodiscard]] std::string encode(const std::string& /*flag*/, const std::filesystem::path& path, const std::vector<Answer>& answers) const override {
+  [[nodiscard]] std::string encode(const std::string& /*flag*/, const std::filesystem::path& path,
+                                   const std::vector<Answer>& answers) const override {
     return encode_stats(path, answers);
   }
 
@@ -66,8 +78,10 @@ class LabelStats final : public Operator {
     const std::vector<Size> sizes = draw_sizes(draw, test, 2600);
     double largest = 0;
     for (std::size_t item = 0; item < sizes.size(); ++item) {
-      const Image& labels = test.items[item].inputs.emplace_back(draw_labels(draw, sizes[item], type, spread));
-      for (std::int64_t pixel = 0; pixel < labels.pixels(); ++pixel) largest = std::max(largest, labels.get(pixel));
+      const Image& labels =
+          test.items[item].inputs.emplace_back(draw_labels(draw, sizes[item], type, spread));
+      for (std::int64_t pixel = 0; pixel < labels.pixels(); ++pixel)
+        largest = std::max(largest, labels.get(pixel));
     }
     if (!draw.one_in(4)) test.flags["largest"] = fmt::format("{}", static_cast<std::int64_t>(largest));
     return test;

@@ -16,7 +16,8 @@ namespace {
 constexpr unsigned lanes = 32;
 
 std::string text(uint3 index) {
-  return "(" + std::to_string(index.x) + ", " + std::to_string(index.y) + ", " + std::to_string(index.z) + ")";
+  return "(" + std::to_string(index.x) + ", " + std::to_string(index.y) + ", " + std::to_string(index.z) +
+         ")";
 }
 
 const char* verb(Access kind) {
@@ -76,8 +77,9 @@ void Block::access(Thread& thread, Access kind, const void* address, std::size_t
              !grid_.memory->is_open(address, bytes)) {
     const bool just_past_shared = Range(dynamic_shared_.data(), dynamic.bytes + 1024).holds(address, 1) &&
                                   !grid_.memory->is_allocated(address, 1) && dynamic.bytes > 0;
-    fail(thread, Status::illegal_address, verb(kind) + std::to_string(bytes) + " bytes " +
-                     (just_past_shared ? "past its dynamic shared memory" : grid_.memory->describe(address)));
+    fail(thread, Status::illegal_address,
+         verb(kind) + std::to_string(bytes) + " bytes " +
+             (just_past_shared ? "past its dynamic shared memory" : grid_.memory->describe(address)));
   }
   if (--accesses_until_switch_ == 0) yield(thread);
 }
@@ -107,7 +109,8 @@ void Block::release_barrier_if_full() {
 
 std::int64_t Block::collective(Thread& thread, Collective kind, unsigned mask) {
   const unsigned own_bit = 1U << thread.rank % lanes;
-  if ((mask & own_bit) == 0) fail(thread, Status::launch_failure, "calls a warp operation with a mask that leaves out its own lane");
+  if ((mask & own_bit) == 0)
+    fail(thread, Status::launch_failure, "calls a warp operation with a mask that leaves out its own lane");
   std::vector<Meeting>& meetings = warps_[thread.rank / lanes].meetings;
   auto meeting = meetings.begin();
   while (meeting != meetings.end() && (meeting->kind != kind || meeting->mask != mask)) ++meeting;
@@ -146,9 +149,10 @@ void Block::fail(Thread& thread, Status status, const std::string& what) {
 }
 
 void Block::report_deadlock() {
-  fault_ = Fault{Status::launch_failure, "deadlock in block " + text(index_) + ": " + std::to_string(at_barrier_.size()) +
-           " threads wait at a barrier, and " + std::to_string(alive_ - at_barrier_.size()) +
-           " at warp operations that other lanes of their masks never reach"};
+  fault_ = Fault{Status::launch_failure,
+                 "deadlock in block " + text(index_) + ": " + std::to_string(at_barrier_.size()) +
+                     " threads wait at a barrier, and " + std::to_string(alive_ - at_barrier_.size()) +
+                     " at warp operations that other lanes of their masks never reach"};
 }
 
 }  // namespace pixelproof::sim

@@ -14,18 +14,25 @@ void for_each_lane(unsigned present, Visit visit) {
 
 std::int64_t fold(Collective kind, std::int64_t a, std::int64_t b) {
   switch (kind) {
-    case Collective::add: return a + b;
-    case Collective::minimum: return std::min(a, b);
-    case Collective::maximum: return std::max(a, b);
-    case Collective::bit_and: return a & b;
-    case Collective::bit_xor: return a ^ b;
-    default: return a | b;
+    case Collective::add:
+      return a + b;
+    case Collective::minimum:
+      return std::min(a, b);
+    case Collective::maximum:
+      return std::max(a, b);
+    case Collective::bit_and:
+      return a & b;
+    case Collective::bit_xor:
+      return a ^ b;
+    default:
+      return a | b;
   }
 }
 
 int dot(unsigned samples, unsigned weights) {
   int sum = 0;
-  for (int shift = 0; shift < 32; shift += 8) sum += static_cast<std::uint8_t>(samples >> shift) * static_cast<std::int8_t>(weights >> shift);
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += static_cast<std::uint8_t>(samples >> shift) * static_cast<std::int8_t>(weights >> shift);
   return sum;
 }
 
@@ -60,7 +67,8 @@ void combine(Collective kind, unsigned present, Thread* lanes, unsigned char poi
   } else if (kind == Collective::match) {
     for_each_lane(present, [&](int lane) {
       std::int64_t equal = 0;
-      for_each_lane(present, [&](int other) { equal |= std::int64_t{brought[other] == brought[lane]} << other; });
+      for_each_lane(present,
+                    [&](int other) { equal |= std::int64_t{brought[other] == brought[lane]} << other; });
       lanes[lane].operand = equal;
     });
   } else {

@@ -8,8 +8,8 @@
 
 namespace pixelproof::sim {
 
-/// A stack of its own for one CUDA thread. Built on Boost.Context's lowest layer, because a faulting kernel is
-/// dropped where it stands: the instrumentation's hooks cannot be unwound through.
+/// A stack of its own for one CUDA thread. Built on Boost.Context's lowest layer, because a faulting kernel
+/// is dropped where it stands: the instrumentation's hooks cannot be unwound through.
 class Fiber {
  public:
   using Body = void (*)(void* argument);

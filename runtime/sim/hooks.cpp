@@ -27,8 +27,9 @@ struct SourceLocation {
 void on_undefined(const SourceLocation& where, Status status, const std::string& what) {
   if (running_thread == nullptr) return;
   const std::string file = where.file;
-  running_thread->block->fail(*running_thread, status, what + " at " + file.substr(file.rfind('/') + 1) + ":" +
-                                                   std::to_string(where.line));
+  running_thread->block->fail(
+      *running_thread, status,
+      what + " at " + file.substr(file.rfind('/') + 1) + ":" + std::to_string(where.line));
 }
 
 }  // namespace
@@ -37,10 +38,10 @@ void on_undefined(const SourceLocation& where, Status status, const std::string&
 #pragma GCC visibility push(default)
 extern "C" {
 
-#define PIXELPROOF_ACCESS_HOOKS(bytes)                                                                     \
-  void __tsan_read##bytes(void* address) { on_access(Access::read, address, bytes); }                      \
-  void __tsan_write##bytes(void* address) { on_access(Access::write, address, bytes); }                    \
-  void __tsan_unaligned_read##bytes(void* address) { on_access(Access::read, address, bytes); }            \
+#define PIXELPROOF_ACCESS_HOOKS(bytes)                                                          \
+  void __tsan_read##bytes(void* address) { on_access(Access::read, address, bytes); }           \
+  void __tsan_write##bytes(void* address) { on_access(Access::write, address, bytes); }         \
+  void __tsan_unaligned_read##bytes(void* address) { on_access(Access::read, address, bytes); } \
   void __tsan_unaligned_write##bytes(void* address) { on_access(Access::write, address, bytes); }
 PIXELPROOF_ACCESS_HOOKS(1)
 PIXELPROOF_ACCESS_HOOKS(2)
@@ -56,16 +57,16 @@ void __tsan_func_exit() {}
 void __tsan_vptr_update(void** /*slot*/, void* /*table*/) {}
 
 // The standard library's own atomics, in the host half of a kernel file.
-#define PIXELPROOF_ATOMIC_HOOKS(bits)                                                                      \
-  std::int##bits##_t __tsan_atomic##bits##_load(const std::int##bits##_t* address, int /*order*/) {        \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                     \
-  }                                                                                                        \
-  void __tsan_atomic##bits##_store(std::int##bits##_t* address, std::int##bits##_t value, int /*order*/) { \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                    \
-  }                                                                                                        \
+#define PIXELPROOF_ATOMIC_HOOKS(bits)                                                                       \
+  std::int##bits##_t __tsan_atomic##bits##_load(const std::int##bits##_t* address, int /*order*/) {         \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                      \
+  }                                                                                                         \
+  void __tsan_atomic##bits##_store(std::int##bits##_t* address, std::int##bits##_t value, int /*order*/) {  \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                     \
+  }                                                                                                         \
   std::int##bits##_t __tsan_atomic##bits##_fetch_add(std::int##bits##_t* address, std::int##bits##_t value, \
-                                                     int /*order*/) {                                      \
-    return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);                                           \
+                                                     int /*order*/) {                                       \
+    return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);                                            \
   }
 PIXELPROOF_ATOMIC_HOOKS(8)
 PIXELPROOF_ATOMIC_HOOKS(32)

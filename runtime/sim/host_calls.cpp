@@ -12,7 +12,8 @@ thread_local std::string fault_message;
 
 bool within_limits(const Kernel& kernel) {
   const auto within = [](dim3 size, dim3 most) {
-    return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= most.x && size.y <= most.y && size.z <= most.z;
+    return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= most.x && size.y <= most.y &&
+           size.z <= most.z;
   };
   return within(kernel.grid, {0x7fffffff, 65535, 65535}) && within(kernel.block, {1024, 1024, 64}) &&
          kernel.block.x * kernel.block.y * kernel.block.z <= 1024 && kernel.shared_bytes <= most_shared_bytes;
@@ -56,8 +57,8 @@ Status copy(void* to, const void* from, std::size_t bytes, CUstream_st* stream) 
       machine->enqueue([=] { std::memmove(to, from, bytes); }, stream);
     } else {
       const auto* first = static_cast<const std::byte*>(from);
-      machine->enqueue([=, staged = std::vector(first, first + bytes)] { std::memcpy(to, staged.data(), bytes); },
-                       stream);
+      machine->enqueue(
+          [=, staged = std::vector(first, first + bytes)] { std::memcpy(to, staged.data(), bytes); }, stream);
     }
     if (to_device) return Status::success;
   }

@@ -24,7 +24,8 @@ void Machine::set_conditions(const Conditions& conditions) {
 }
 
 void Machine::enqueue(Work work, CUstream_st* stream) {
-  auto queue = std::find_if(queues_.begin(), queues_.end(), [&](const Queue& q) { return q.stream == stream; });
+  auto queue =
+      std::find_if(queues_.begin(), queues_.end(), [&](const Queue& q) { return q.stream == stream; });
   Queue& chosen = queue != queues_.end() ? *queue : queues_.emplace_back();
   chosen.stream = stream;
   chosen.waiting.push_back(std::move(work));
@@ -59,7 +60,8 @@ std::optional<Fault> Machine::advance(Queue& queue) {
 std::optional<Fault> Machine::drain() {
   std::optional<Fault> fault;
   while (!queues_.empty()) {
-    // Copies alone draw no random number, so a kernel's schedule does not depend on what was copied before it.
+    // Copies alone draw no random number, so a kernel's schedule does not depend on what was copied before
+    // it.
     const std::uint64_t turn = queues_.size() == 1 ? 0 : random_.below(queues_.size());
     const auto place = std::next(queues_.begin(), static_cast<std::ptrdiff_t>(turn));
     Queue& queue = *place;

@@ -72,9 +72,17 @@ def changes_between(old: Run, new: Run, threshold: float) -> Iterator[Change]:
     verdicts = {(verdict.op, verdict.variant): verdict for verdict in new.verdicts}
     for verdict in old.verdicts:
         name, again = f"{verdict.op}/{verdict.variant}", verdicts.pop((verdict.op, verdict.variant), None)
-        yield from verdict_changes(name, verdict, again) if again else [(verdict.status != "not run", name, "missing")]
+        yield from (
+            verdict_changes(name, verdict, again)
+            if again
+            else [(verdict.status != "not run", name, "missing")]
+        )
     for added in verdicts.values():
-        yield added.status in ("fail", "differs", "missed"), f"{added.op}/{added.variant}", f"added: {added.status}"
+        yield (
+            added.status in ("fail", "differs", "missed"),
+            f"{added.op}/{added.variant}",
+            f"added: {added.status}",
+        )
 
 
 def compare(old: Run, new: Run, threshold: float) -> int:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
-import plots
 from matplotlib.figure import Figure
+
+import plots
 from results import BadInputError, Run
 from summary import DeviceSummary, summarise
 
@@ -50,18 +51,38 @@ class Gallery:
         return Picture(caption, stem, data_uri(self.files[f"{stem}.svg"]))
 
     def overview(self, device: DeviceSummary) -> Picture:
-        return self.add("overview", "Each workload's fastest exact variant and fastest peer.", plots.overview(device.contests))
+        return self.add(
+            "overview",
+            "Each workload's fastest exact variant and fastest peer.",
+            plots.overview(device.contests),
+        )
 
     def of_operator(self, op: str, device: DeviceSummary) -> list[Picture]:
         contests = device.by_operator[op]
         pictures = []
         for first in range(0, len(contests), MOST_PANELS):
             figure = plots.bars(contests[first : first + MOST_PANELS], self._styles)
-            pictures.append(self.add(f"{op}-times-{first // MOST_PANELS + 1}", "Median time, with its noise. Hatched bars gave a wrong result.", figure))
+            pictures.append(
+                self.add(
+                    f"{op}-times-{first // MOST_PANELS + 1}",
+                    "Median time, with its noise. Hatched bars gave a wrong result.",
+                    figure,
+                )
+            )
         if plots.curves_of(contests):
-            pictures.append(self.add(f"{op}-sweeps", "Time as one parameter changes.", plots.sweeps(contests, self._styles)))
+            pictures.append(
+                self.add(
+                    f"{op}-sweeps", "Time as one parameter changes.", plots.sweeps(contests, self._styles)
+                )
+            )
         if inexact := plots.with_errors(contests)[:MOST_PANELS]:
-            pictures.append(self.add(f"{op}-error", "What exactness costs: the lower left is best.", plots.speed_against_error(inexact, self._styles)))
+            pictures.append(
+                self.add(
+                    f"{op}-error",
+                    "What exactness costs: the lower left is best.",
+                    plots.speed_against_error(inexact, self._styles),
+                )
+            )
         return pictures
 
 
@@ -73,13 +94,42 @@ def spreadsheet_text(text: str) -> str:
 def table_csv(devices: list[DeviceSummary]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["device", "operator", "workload", "variant", "role", "library", "check", "error",
-                     "microseconds", "noise", "share_of_copy", "scratch_bytes"])
+    writer.writerow(
+        [
+            "device",
+            "operator",
+            "workload",
+            "variant",
+            "role",
+            "library",
+            "check",
+            "error",
+            "microseconds",
+            "noise",
+            "share_of_copy",
+            "scratch_bytes",
+        ]
+    )
     for contest in (contest for device in devices for contest in device.contests):
         for row in contest.rows:
-            words = (row.device, row.op, contest.name, row.variant, row.role, row.library, row.check, row.error)
+            words = (
+                row.device,
+                row.op,
+                contest.name,
+                row.variant,
+                row.role,
+                row.library,
+                row.check,
+                row.error,
+            )
             numbers = (row.microseconds, row.noise, contest.share(row))
-            writer.writerow([*map(spreadsheet_text, words), *("" if each is None else f"{each:.6g}" for each in numbers), row.scratch_bytes])
+            writer.writerow(
+                [
+                    *map(spreadsheet_text, words),
+                    *("" if each is None else f"{each:.6g}" for each in numbers),
+                    row.scratch_bytes,
+                ]
+            )
     return text.getvalue()
 
 
@@ -89,11 +139,19 @@ def markdown_text(text: str) -> str:
 
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=jinja2.select_autoescape(["html"]),
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     environment.filters |= {
-        "percent": lambda share: "not run" if share is None else f"{100 * share:.3g}%" if share < 1 else f"{share:.0%}",
+        "percent": lambda share: "not run"
+        if share is None
+        else f"{100 * share:.3g}%"
+        if share < 1
+        else f"{share:.0%}",
         "micros": lambda time: "" if time is None else f"{time:,.1f}",
         "lead": lambda ratio: "no peer ran" if ratio is None else f"{ratio:.2f}\N{MULTIPLICATION SIGN}",
         "text": markdown_text,

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
+
 from results import Finding, Timing
 from summary import Contest, grouped, time_of
 
@@ -18,14 +19,16 @@ PEER_COLOURS = ("#D55E00", "#E69F00", "#CC79A7", "#882255")
 MARKERS = "osD^vP<X>"
 WIDTH = 9.0
 
-mpl.rcParams.update({
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "svg.hashsalt": "pixelproof",
-    "svg.fonttype": "none",
-    "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
-})
+mpl.rcParams.update(
+    {
+        "font.size": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "svg.hashsalt": "pixelproof",
+        "svg.fonttype": "none",
+        "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
+    }
+)
 
 
 class Styles:
@@ -36,7 +39,9 @@ class Styles:
         rows = (row for contest in contests for row in contest.contestants if row.variant != "auto")
         for (op, is_peer), group in grouped(rows, lambda row: (row.op, row.role == "peer")).items():
             styles = zip(itertools.cycle(PEER_COLOURS if is_peer else OWN_COLOURS), itertools.cycle(MARKERS))
-            self._styles |= zip(((op, name) for name in sorted({row.variant for row in group})), styles, strict=False)
+            self._styles |= zip(
+                ((op, name) for name in sorted({row.variant for row in group})), styles, strict=False
+            )
 
     def of(self, row: Timing) -> tuple[str, str]:
         return self._styles.get((row.op, row.variant), ("#000000", "*"))
@@ -49,7 +54,9 @@ def label_of(row: Timing) -> str:
 def shown(contest: Contest) -> list[Timing]:
     """`auto` repeats another row, unless it ran alone."""
     rows = [row for row in contest.contestants if row.microseconds]
-    return [row for row in rows if row.variant != "auto" or all(other.variant != row.chosen for other in rows)]
+    return [
+        row for row in rows if row.variant != "auto" or all(other.variant != row.chosen for other in rows)
+    ]
 
 
 def log_axis(axes: Axes, which: str) -> None:
@@ -75,11 +82,21 @@ def overview(contests: list[Contest]) -> Figure:
         (0.2, "fastest peer", PEER_COLOURS[1], [contest.share(contest.best_peer) for contest in contests]),
     )
     for shift, label, colour, shares in sides:
-        bars = axes.barh(np.arange(len(contests)) + shift, [100 * (share or 0) for share in shares], 0.4, color=colour, label=label)
-        axes.bar_label(bars, [f"{100 * share:.3g}%" if share else "not run" for share in shares], padding=2, fontsize=7)
+        bars = axes.barh(
+            np.arange(len(contests)) + shift,
+            [100 * (share or 0) for share in shares],
+            0.4,
+            color=colour,
+            label=label,
+        )
+        axes.bar_label(
+            bars, [f"{100 * share:.3g}%" if share else "not run" for share in shares], padding=2, fontsize=7
+        )
     axes.axvline(100, color="black", linestyle="--", linewidth=1, label="a copy")
     axes.set_yticks(range(len(contests)), [contest.name for contest in contests])
-    axes.set(xlabel=f"share of a copy's speed on {contests[0].first.device} (%)", ylim=(len(contests) - 0.4, -0.6))
+    axes.set(
+        xlabel=f"share of a copy's speed on {contests[0].first.device} (%)", ylim=(len(contests) - 0.4, -0.6)
+    )
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
     return figure
 
@@ -90,10 +107,16 @@ def bars(contests: list[Contest], styles: Styles) -> Figure:
         rows = shown(contest)
         times = [time_of(row) for row in rows]
         drawn = axes.barh(
-            range(len(rows)), times, color=[styles.of(row)[0] for row in rows], edgecolor="white",
-            hatch=["////" if row.wrong else "" for row in rows], xerr=[time_of(row) * (row.noise or 0) for row in rows],
+            range(len(rows)),
+            times,
+            color=[styles.of(row)[0] for row in rows],
+            edgecolor="white",
+            hatch=["////" if row.wrong else "" for row in rows],
+            xerr=[time_of(row) * (row.noise or 0) for row in rows],
         )
-        axes.bar_label(drawn, [f"{time:,.0f}" if time >= 100 else f"{time:.1f}" for time in times], padding=3, fontsize=8)
+        axes.bar_label(
+            drawn, [f"{time:,.0f}" if time >= 100 else f"{time:.1f}" for time in times], padding=3, fontsize=8
+        )
         axes.set_yticks(range(len(rows)), [label_of(row) for row in rows])
         axes.invert_yaxis()
         log_axis(axes, "x")
@@ -109,7 +132,8 @@ def curves_of(contests: list[Contest]) -> dict[tuple[str, str], list[tuple[float
     curves = grouped(points, lambda point: point[0][:2])
     return {
         key: sorted(((sweep[2], contest) for sweep, contest in group), key=lambda point: point[0])
-        for key, group in curves.items() if len(group) > 1
+        for key, group in curves.items()
+        if len(group) > 1
     }
 
 
@@ -118,11 +142,22 @@ def sweeps(contests: list[Contest], styles: Styles) -> Figure:
     figure, each_axes = panels(len(curves), 3.2)
     for axes, ((curve, axis), points) in zip(each_axes, curves.items(), strict=True):
         places = [at for at, _ in points]
-        for line in grouped(((at, row) for at, contest in points for row in shown(contest)), lambda point: point[1].variant).values():
+        for line in grouped(
+            ((at, row) for at, contest in points for row in shown(contest)), lambda point: point[1].variant
+        ).values():
             colour, marker = styles.of(line[0][1])
             label = line[0][1].variant + (" (wrong)" if any(row.wrong for _, row in line) else "")
-            axes.plot([at for at, _ in line], [time_of(row) for _, row in line], color=colour, marker=marker, markersize=4, label=label)
-        axes.plot(places, [contest.copy or math.nan for _, contest in points], "k--", linewidth=1, label="copy")
+            axes.plot(
+                [at for at, _ in line],
+                [time_of(row) for _, row in line],
+                color=colour,
+                marker=marker,
+                markersize=4,
+                label=label,
+            )
+        axes.plot(
+            places, [contest.copy or math.nan for _, contest in points], "k--", linewidth=1, label="copy"
+        )
         log_axis(axes, "y")
         if axis.endswith("side"):
             log_axis(axes, "x")
@@ -143,7 +178,9 @@ def speed_against_error(contests: list[Contest], styles: Styles) -> Figure:
     for axes, contest in zip(each_axes, inexact, strict=True):
         for row in shown(contest):
             colour, marker = styles.of(row)
-            axes.plot(time_of(row), row.worst_error, color=colour, marker=marker, linestyle="", label=row.variant)
+            axes.plot(
+                time_of(row), row.worst_error, color=colour, marker=marker, linestyle="", label=row.variant
+            )
         worst = max(contest.rows, key=lambda row: row.worst_error)
         log_axis(axes, "x")
         axes.set(title=contest.name, xlabel="µs", ylabel=f"worst error ({worst.error_unit})")

@@ -80,8 +80,13 @@ class Timing:
             library=str(row.get("library", "")),
             scratch_bytes=int(row.get("scratch_bytes", 0)),
             launches=tuple(
-                Launch(str(each["name"]), float(each["microseconds"]), int(each["registers"]),
-                       int(each["shared_bytes"]), float(each["occupancy"]))
+                Launch(
+                    str(each["name"]),
+                    float(each["microseconds"]),
+                    int(each["registers"]),
+                    int(each["shared_bytes"]),
+                    float(each["occupancy"]),
+                )
                 for each in row.get("launches", ())
             ),
             sweep=(str(sweep["curve"]), str(sweep["axis"]), float(sweep["at"])) if sweep else None,
@@ -136,7 +141,17 @@ class Verdict:
 
     @classmethod
     def parse(cls, entry: Json, context: Json) -> "Verdict":
-        names = ("op", "variant", "role", "accuracy", "repeatability", "library", "status", "not_run", "output_hash")
+        names = (
+            "op",
+            "variant",
+            "role",
+            "accuracy",
+            "repeatability",
+            "library",
+            "status",
+            "not_run",
+            "output_hash",
+        )
         return cls(
             device=str(context["device"]),
             cases=int(entry["cases"]),

@@ -14,6 +14,7 @@ Key = TypeVar("Key", bound=Hashable)
 NOT_RUN = "not run"
 # When shards disagree, the earliest of these stands. A flaw that one shard caught is caught.
 STATUS_ORDER = ("fail", "differs", "caught", "missed", "pass", NOT_RUN)
+CHECKS = ("law", "sweep")
 MEMORY_KINDS = {"memory", "uninitialised"}
 NOT_ABOUT_VALUES = MEMORY_KINDS | {"unrepeatable", "failure"}
 
@@ -71,18 +72,31 @@ class Contest:
 
 def contests_of(runs: list[Run]) -> list[Contest]:
     """A later file's measurement of a workload on a device replaces an earlier one's, variant by variant."""
-    rows = {(row.device, row.workload, row.cold, row.role, row.variant): row for run in runs for row in run.timings}
-    return [Contest(group) for group in grouped(rows.values(), lambda row: (row.device, row.workload, row.cold)).values()]
+    rows = {
+        (row.device, row.workload, row.cold, row.role, row.variant): row
+        for run in runs
+        for row in run.timings
+    }
+    return [
+        Contest(group)
+        for group in grouped(rows.values(), lambda row: (row.device, row.workload, row.cold)).values()
+    ]
 
 
 def merged_verdicts(runs: list[Run]) -> list[Verdict]:
     merged = []
     verdicts = (verdict for run in runs for verdict in run.verdicts)
     for parts in grouped(verdicts, lambda each: (each.device, each.op, each.variant, each.library)).values():
-        findings = grouped((finding for part in parts for finding in part.findings), lambda finding: finding.kind)
-        decisive = next((part for status in STATUS_ORDER for part in parts if part.status == status), parts[0])
+        findings = grouped(
+            (finding for part in parts for finding in part.findings), lambda finding: finding.kind
+        )
+        decisive = next(
+            (part for status in STATUS_ORDER for part in parts if part.status == status), parts[0]
+        )
         # Shards with one seed ran the same cases.
-        cases = sum(max(part.cases for part in same) for same in grouped(parts, lambda part: part.seed).values())
+        cases = sum(
+            max(part.cases for part in same) for same in grouped(parts, lambda part: part.seed).values()
+        )
         merged.append(replace(decisive, cases=cases, findings=tuple(same[0] for same in findings.values())))
     return merged
 
@@ -111,13 +125,20 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
     if verdict is None or verdict.status == NOT_RUN:
         status = f"{NOT_RUN}: {verdict.not_run}" if verdict else "not verified"
         exact = "no" if wrong_when_timed else NOT_RUN
-        return Standing(known.op, known.variant, known.role, known.library, 0, status, exact, NOT_RUN, NOT_RUN, speed)
+        return Standing(
+            known.op, known.variant, known.role, known.library, 0, status, exact, NOT_RUN, NOT_RUN, speed
+        )
     kinds = {finding.kind for finding in verdict.findings}
     passed = "unknown" if kinds & {"failure", "memory"} else "yes"  # A run that dies shows nothing else.
     exact = passed if verdict.accuracy == "exact" else "bounded"
     repeatable = passed if verdict.repeatability == "bitwise" else "not claimed"
     return Standing(
-        known.op, known.variant, known.role, known.library, verdict.cases, verdict.status,
+        known.op,
+        known.variant,
+        known.role,
+        known.library,
+        verdict.cases,
+        verdict.status,
         exact="no" if kinds - NOT_ABOUT_VALUES or wrong_when_timed else exact,
         repeatable="no" if "unrepeatable" in kinds else repeatable,
         memory_safe="no" if kinds & MEMORY_KINDS else passed,
@@ -136,12 +157,22 @@ class DeviceSummary:
         return grouped(self.contests, lambda contest: contest.first.op)
 
     @property
+    def checks(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.role in CHECKS]
+
+    @property
     def standings(self) -> list[Standing]:
         pairs = ((contest, row) for contest in self.contests for row in contest.contestants)
         timed = grouped(pairs, lambda pair: (pair[1].op, pair[1].variant))
         verified = {(verdict.op, verdict.variant) for verdict in self.verdicts}
-        lines = [standing(verdict, timed.get((verdict.op, verdict.variant), [])) for verdict in self.verdicts]
-        lines += [standing(None, rows) for key, rows in timed.items() if key not in verified and key[1] != "auto"]
+        lines = [
+            standing(verdict, timed.get((verdict.op, verdict.variant), []))
+            for verdict in self.verdicts
+            if verdict.role not in CHECKS
+        ]
+        lines += [
+            standing(None, rows) for key, rows in timed.items() if key not in verified and key[1] != "auto"
+        ]
         return sorted(lines, key=lambda line: (line.op, line.role, line.variant))
 
 
@@ -149,4 +180,7 @@ def summarise(runs: list[Run]) -> list[DeviceSummary]:
     """Devices with timings come first."""
     contests = grouped(contests_of(runs), lambda contest: contest.first.device)
     verdicts = grouped(merged_verdicts(runs), lambda verdict: verdict.device)
-    return [DeviceSummary(name, contests.get(name, []), verdicts.get(name, [])) for name in {**contests, **verdicts}]
+    return [
+        DeviceSummary(name, contests.get(name, []), verdicts.get(name, []))
+        for name in {**contests, **verdicts}
+    ]

@@ -12,7 +12,9 @@ template <class T>
 class Mean {
  public:
   __device__ void add(int64_t value) { sum_ += value; }
-  __device__ T finish(int area, Rounding rounding) { return static_cast<T>(divide_rounded(sum_, area, rounding)); }
+  __device__ T finish(int area, Rounding rounding) {
+    return static_cast<T>(divide_rounded(sum_, area, rounding));
+  }
 
  private:
   int64_t sum_ = 0;
@@ -22,7 +24,9 @@ template <>
 class Mean<float> {
  public:
   __device__ void add(float value) { sum_.add(value); }
-  __device__ float finish(int area, Rounding rounding) { return narrow<float>(sum_.quotient(area), rounding); }
+  __device__ float finish(int area, Rounding rounding) {
+    return narrow<float>(sum_.quotient(area), rounding);
+  }
 
  private:
   ExactSum sum_;

@@ -14,7 +14,9 @@ __global__ void blur_naive(BlurProblem problem, Tiling tiling) {
 
 void run(const BlurProblem& problem, Context& context) {
   const Tiling tiling = sample_tiles(problem.out);
-  with_type(problem.in.type, [&]<class T>(T) { launch(context, tiling.thread_per_element(), blur_naive<T>, problem, tiling); });
+  with_type(problem.in.type, [&]<class T>(T) {
+    launch(context, tiling.thread_per_element(), blur_naive<T>, problem, tiling);
+  });
 }
 
 const Registration naive(Variant<BlurProblem>{

@@ -9,9 +9,9 @@ namespace pixelproof {
 
 constexpr int pairs_per_lane = vector_bytes / 2;
 
-/// One row of column sums in shared memory. A lane's pairs lie in different lines, so that no access has a bank
-/// conflict, and its next lane's pairs are repeated below them, so that any 9 in a row are at fixed offsets.
-/// Zeros come before the first lane, for the windows that start left of the strip.
+/// One row of column sums in shared memory. A lane's pairs lie in different lines, so that no access has a
+/// bank conflict, and its next lane's pairs are repeated below them, so that any 9 in a row are at fixed
+/// offsets. Zeros come before the first lane, for the windows that start left of the strip.
 class PackedRow {
  public:
   struct Reader {
@@ -33,23 +33,29 @@ class PackedRow {
   __device__ Reader reader(int offset) { return {pair(offset >> 1) + lane_rank(), 16 * (offset & 1)}; }
 
   __device__ void clear() {
-    for (int i = lane_rank(); i < 2 * pairs_per_lane * line_length / 4; i += warp_size) reinterpret_cast<uint4*>(words_)[i] = {};
+    for (int i = lane_rank(); i < 2 * pairs_per_lane * line_length / 4; i += warp_size)
+      reinterpret_cast<uint4*>(words_)[i] = {};
   }
 
   __device__ void write(const unsigned (&pairs)[pairs_per_lane]) {
     unsigned* own = pair(0) + lane_rank();
 #pragma unroll
-    for (int i = 0; i < pairs_per_lane; ++i) own[i * line_length] = own[i * line_length + to_repeat] = pairs[i];
+    for (int i = 0; i < pairs_per_lane; ++i)
+      own[i * line_length] = own[i * line_length + to_repeat] = pairs[i];
   }
 
-  __device__ std::uint16_t* place_of(int sample) { return reinterpret_cast<std::uint16_t*>(pair(sample >> 1)) + (sample & 1); }
+  __device__ std::uint16_t* place_of(int sample) {
+    return reinterpret_cast<std::uint16_t*>(pair(sample >> 1)) + (sample & 1);
+  }
   __device__ static void add_at(std::uint16_t* place, int change) { place[2 * to_repeat] = *place += change; }
 
  private:
   static constexpr int line_length = 2 * warp_size;
   static constexpr int to_repeat = pairs_per_lane * line_length - 1;
 
-  __device__ unsigned* pair(int index) { return &words_[(index & (pairs_per_lane - 1)) * line_length + warp_size + (index >> 3)]; }
+  __device__ unsigned* pair(int index) {
+    return &words_[(index & (pairs_per_lane - 1)) * line_length + warp_size + (index >> 3)];
+  }
 
   alignas(vector_bytes) unsigned words_[2 * pairs_per_lane * line_length];
 };
@@ -59,11 +65,16 @@ template <bool aligned>
 class PackedColumns {
  public:
   /// The strip starts at sample `origin` of the plane's rows; its columns `first` to `end` - 1 are needed.
-  __device__ PackedColumns(PackedRow& row, const Plane& plane, const BorderRule& border, int64_t origin, int first, int end)
-      : row_(row), plane_(plane), border_(border), origin_(origin), split_(plane.row_samples(), origin, first, end, aligned) {}
+  __device__ PackedColumns(PackedRow& row, const Plane& plane, const BorderRule& border, int64_t origin,
+                           int first, int end)
+      : row_(row),
+        plane_(plane),
+        border_(border),
+        origin_(origin),
+        split_(plane.row_samples(), origin, first, end, aligned) {}
 
-  /// Calls `visit()` `count` times, with the shared row holding the sums of `height` rows: first those from `top`,
-  /// and then one lower each time.
+  /// Calls `visit()` `count` times, with the shared row holding the sums of `height` rows: first those from
+  /// `top`, and then one lower each time.
   template <class Visit>
   __device__ void slide(int64_t top, int height, int count, Visit visit) {
     __syncwarp();  // The last tile may still be in use.
@@ -74,7 +85,8 @@ class PackedColumns {
     constexpr int ahead = 2;  // Rows to prefetch.
     // Steps whose rows both lie inside the plane follow pointers, with no border to map.
     const auto first_direct = static_cast<int>(greater<int64_t>(-top, 0));
-    const auto end_direct = static_cast<int>(greater<int64_t>(lesser<int64_t>(plane_.height - height - top, count - 1), 0));
+    const auto end_direct =
+        static_cast<int>(greater<int64_t>(lesser<int64_t>(plane_.height - height - top, count - 1), 0));
     const uint8_t* single_top = lane_rank() < split_.singles() ? single_column(lane_rank()).top() : nullptr;
     const bool has_single = single_top != nullptr;  // A constant column's sum never changes.
     std::uint16_t* single_sum = row_.place_of(has_single ? split_.single(lane_rank()) : 0);
@@ -151,15 +163,22 @@ class PackedColumns {
     }
   }
 
-  [[nodiscard]] __device__ int source_row(int64_t y) const { return border_index(y, plane_.height, border_.mode); }
+  [[nodiscard]] __device__ int source_row(int64_t y) const {
+    return border_index(y, plane_.height, border_.mode);
+  }
   [[nodiscard]] __device__ int64_t own_sample() const { return origin_ + lane_rank() * vector_bytes; }
   [[nodiscard]] __device__ const uint8_t* own_top() const { return plane_.row<uint8_t>(0) + own_sample(); }
-  [[nodiscard]] __device__ Column<uint8_t> single_column(int index) const { return {plane_, border_, origin_ + split_.single(index)}; }
+  [[nodiscard]] __device__ Column<uint8_t> single_column(int index) const {
+    return {plane_, border_, origin_ + split_.single(index)};
+  }
 
-  __device__ static uint4 load(const uint8_t* address) { return aligned ? __ldg(reinterpret_cast<const uint4*>(address)) : load_unaligned(address); }
+  __device__ static uint4 load(const uint8_t* address) {
+    return aligned ? __ldg(reinterpret_cast<const uint4*>(address)) : load_unaligned(address);
+  }
 
   [[nodiscard]] __device__ uint4 load_row(int row) const {
-    return row == outside ? constant_vector<uint8_t>(border_, plane_, own_sample()) : load(own_top() + row * plane_.pitch);
+    return row == outside ? constant_vector<uint8_t>(border_, plane_, own_sample())
+                          : load(own_top() + row * plane_.pitch);
   }
 
   /// A borrow between the halves of a pair cancels, because both end up between 0 and 65,535.

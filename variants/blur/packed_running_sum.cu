@@ -11,7 +11,9 @@ namespace {
 
 constexpr int most_halo_lanes = 24;
 
-__host__ __device__ int lanes_for(int pixels, int channels) { return ceil_div(pixels * channels, vector_bytes); }
+__host__ __device__ int lanes_for(int pixels, int channels) {
+  return ceil_div(pixels * channels, vector_bytes);
+}
 
 /// The lanes that a strip spends beside its outputs. Another image's anchor can cost one more.
 int halo_lanes(const BlurProblem& problem) {
@@ -23,7 +25,8 @@ int halo_lanes(const BlurProblem& problem) {
 
 /// The sums of 16 windows, plus `bias`, from each one's last column and the column before its first.
 template <int channels>
-__device__ void window_sums(PackedRow::Reader last_columns, PackedRow::Reader columns_before, unsigned bias, unsigned (&sums)[vector_bytes]) {
+__device__ void window_sums(PackedRow::Reader last_columns, PackedRow::Reader columns_before, unsigned bias,
+                            unsigned (&sums)[vector_bytes]) {
   unsigned entering[pairs_per_lane];
   unsigned leaving[pairs_per_lane];
   last_columns.read(entering);
@@ -78,7 +81,7 @@ __global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem
     const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), plane.out.height - tile.y));
     const int first_output = left_lanes * vector_bytes;
     PackedColumns<aligned> columns(row, plane.in, problem.border, tile.x - first_output,
-                                             first_output - window.anchor_x * channels, first_output + outputs + right);
+                                   first_output - window.anchor_x * channels, first_output + outputs + right);
     uint8_t* out = plane.out.row<uint8_t>(tile.y) + tile.x;
     columns.slide(tile.y - window.anchor_y, window.height, rows, [&] {
       unsigned sums[vector_bytes];
@@ -105,8 +108,8 @@ void run(const BlurProblem& problem, Context& context) {
     const bool aligned = problem.in.alignment == vector_bytes && problem.out.alignment == vector_bytes;
     const auto kernel = aligned ? blur_packed<channels.value, true> : blur_packed<channels.value, false>;
     // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
-    const int height = strip_height(problem.out, width, resident_blocks(context, kernel, warp_size), greater(4, window_height / 2),
-                                    12 + 3 * window_height);
+    const int height = strip_height(problem.out, width, resident_blocks(context, kernel, warp_size),
+                                    greater(4, window_height / 2), 12 + 3 * window_height);
     const Tiling tiling = Tiling::of_samples(problem.out, width, height);
     launch(context, {tiling.blocks(), warp_size}, kernel, problem, tiling);
   });
@@ -114,9 +117,13 @@ void run(const BlurProblem& problem, Context& context) {
 
 const Registration packed_running_sum(Variant<BlurProblem>{
     .info = {.name = "packed-running-sum",
-             .idea = "Running sums as 16-bit pairs in registers, 16 bytes a lane, and one multiply to divide.",
+             .idea =
+                 "Running sums as 16-bit pairs in registers, 16 bytes a lane, and one multiply to divide.",
              .inputs = "u8, with a window of up to about 370 samples across"},
-    .accepts = [](const BlurProblem& problem) { return problem.in.type == Type::u8 && halo_lanes(problem) <= most_halo_lanes; },
+    .accepts =
+        [](const BlurProblem& problem) {
+          return problem.in.type == Type::u8 && halo_lanes(problem) <= most_halo_lanes;
+        },
     .priority = [](const BlurProblem&) { return 40; },
     .run = run,
 });

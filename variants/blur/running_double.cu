@@ -1,5 +1,5 @@
-// Loses, to the speed of `naive`, in the rest of a tile below a NaN or an infinity, and where windows sum to zero
-// in a tile whose values span many binades.
+// Loses, to the speed of `naive`, in the rest of a tile below a NaN or an infinity, and where windows sum to
+// zero in a tile whose values span many binades.
 #include "variants/blur/running_strip.cuh"
 
 namespace pixelproof {
@@ -31,7 +31,8 @@ class DoubleArithmetic {
   }
 
   __device__ void share() const {
-    const Extremes warp{__reduce_max_sync(all_lanes, own_.largest), __reduce_min_sync(all_lanes, own_.smallest)};
+    const Extremes warp{__reduce_max_sync(all_lanes, own_.largest),
+                        __reduce_min_sync(all_lanes, own_.smallest)};
     if (lane_rank() != 0) return;
     atomicMax(&tile_extremes().largest, warp.largest);
     atomicMin(&tile_extremes().smallest, warp.smallest);
@@ -64,19 +65,21 @@ class DoubleArithmetic {
   }
 
  private:
-  /// Every sum is a multiple of the smallest sample's ULP. Within 51 bits of it, no addition rounds, and a mean
-  /// that is no tie misses one by more than the division's error.
+  /// Every sum is a multiple of the smallest sample's ULP. Within 51 bits of it, no addition rounds, and a
+  /// mean that is no tie misses one by more than the division's error.
   [[nodiscard]] __device__ bool sums_are_exact(Extremes extremes) const {
     const int highest = static_cast<int>(extremes.largest >> 23);
     const int term_bits = 32 - __clz(strip_.shape.columns * strip_.plane.window.height - 1);
     return highest < 255 && highest - static_cast<int>(extremes.smallest >> 23) + 24 + term_bits <= 51;
   }
 
-  /// Twice the first-order bound on a mean: each addition errs by 2^-53 of a partial sum of the largest samples.
+  /// Twice the first-order bound on a mean: each addition errs by 2^-53 of a partial sum of the largest
+  /// samples.
   [[nodiscard]] __device__ double error_bound(Extremes extremes) const {
     const Window window = strip_.plane.window;
     const int down_the_column = 2 * (strip_.height + window.height);
-    const int along_the_row = (4 * strip_.shape.pixels_per_lane + 14) * (strip_.shape.columns / window.width + 1);
+    const int along_the_row =
+        (4 * strip_.shape.pixels_per_lane + 14) * (strip_.shape.columns / window.width + 1);
     return 0x1p-52 * (down_the_column + along_the_row + 4) * __uint_as_float(extremes.largest);
   }
 
@@ -87,7 +90,8 @@ class DoubleArithmetic {
 
 const Registration running_double(Variant<BlurProblem>{
     .info = {.name = "running-double",
-             .idea = "Running sums in double, with an error bound; a pixel that it leaves in doubt is redone exactly.",
+             .idea = "Running sums in double, with an error bound; a pixel that it leaves in doubt is redone "
+                     "exactly.",
              .inputs = "f32"},
     .accepts = [](const BlurProblem& problem) { return problem.in.type == Type::f32; },
     .priority = [](const BlurProblem&) { return 30; },

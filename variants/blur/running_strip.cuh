@@ -1,8 +1,8 @@
 // A blur whose cost does not grow with the window, for any kind of sum.
 //
-// A block walks down a strip. Each thread keeps the sum of one column: it adds the row that enters the window and
-// subtracts the one that leaves. Every few rows the block turns those column sums into prefix sums along the row,
-// and a window is then the difference of two of them.
+// A block walks down a strip. Each thread keeps the sum of one column: it adds the row that enters the window
+// and subtracts the one that leaves. Every few rows the block turns those column sums into prefix sums along
+// the row, and a window is then the difference of two of them.
 #pragma once
 
 #include "variants/blur/mean.cuh"
@@ -41,7 +41,8 @@ __device__ void prefix_sum_lines(Sum* lines, int count, const StripShape& shape)
   }
 }
 
-/// `Arithmetic` names the `Sample` and `Sum` types, sees each sample that enters, and turns window sums into output.
+/// `Arithmetic` names the `Sample` and `Sum` types, sees each sample that enters, and turns window sums into
+/// output.
 template <class Arithmetic>
 __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   using Sample = typename Arithmetic::Sample;
@@ -49,15 +50,19 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   const Plane& in = strip.plane.in;
   const Window window = strip.plane.window;
   const int row_length = in.channels * strip.shape.line_length();
-  const auto source_row = [&](int64_t y) { return border_index(y - window.anchor_y, in.height, strip.problem.border.mode); };
+  const auto source_row = [&](int64_t y) {
+    return border_index(y - window.anchor_y, in.height, strip.problem.border.mode);
+  };
 
   Sum* lines = dynamic_shared<Sum>();
   __syncthreads();  // The last tile may still be in use.
   for (int i = thread_rank(); i < rows_per_step * row_length; i += strip.shape.columns) lines[i] = 0;
-  Sum* before_own = lines + thread_rank() % in.channels * strip.shape.line_length() + thread_rank() / in.channels;
+  Sum* before_own =
+      lines + thread_rank() % in.channels * strip.shape.line_length() + thread_rank() / in.channels;
   Arithmetic arithmetic(strip);
 
-  const Column<Sample> column(in, strip.problem.border, tile.x + thread_rank() - window.anchor_x * in.channels);
+  const Column<Sample> column(in, strip.problem.border,
+                              tile.x + thread_rank() - window.anchor_x * in.channels);
   Sum sum = 0;
 #pragma unroll 4
   for (int j = 0; j < window.height - 1; ++j) sum += arithmetic.enter(column[source_row(tile.y + j)]);
@@ -97,12 +102,14 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     for (int row = 0; row < rows_per_step; ++row) {
       sums[row] = before_own[row * row_length + window.width] - before_own[row * row_length];
     }
-    arithmetic.store(sums, tile.x + thread_rank(), y, static_cast<int>(lesser<int64_t>(rows_per_step, end - y)));
+    arithmetic.store(sums, tile.x + thread_rank(), y,
+                     static_cast<int>(lesser<int64_t>(rows_per_step, end - y)));
   }
 }
 
 template <class Arithmetic>
-__global__ void __launch_bounds__(widest_strip) blur_running(BlurProblem problem, StripShape shape, Tiling tiling) {
+__global__ void __launch_bounds__(widest_strip)
+    blur_running(BlurProblem problem, StripShape shape, Tiling tiling) {
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
@@ -111,7 +118,9 @@ __global__ void __launch_bounds__(widest_strip) blur_running(BlurProblem problem
   });
 }
 
-inline int strip_halo(const BlurProblem& problem) { return (problem.window.common.width - 1) * problem.in.plane_channels(); }
+inline int strip_halo(const BlurProblem& problem) {
+  return (problem.window.common.width - 1) * problem.in.plane_channels();
+}
 
 /// Only four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
 template <class Arithmetic>
@@ -120,15 +129,19 @@ void run_strips(const BlurProblem& problem, Context& context) {
   const int channels = problem.in.plane_channels();
   int columns = 256;
   while (columns < 3 * halo && columns < widest_strip) columns *= 2;
-  columns = static_cast<int>(lesser<int64_t>(columns, ceil_div(int64_t{problem.in.widest} * channels + halo + 7, warp_size) * warp_size));
+  columns = static_cast<int>(lesser<int64_t>(
+      columns, ceil_div(int64_t{problem.in.widest} * channels + halo + 7, warp_size) * warp_size));
   const StripShape shape{columns, ceil_div(ceil_div(columns, channels), warp_size) | 1};
   const int width = (columns - halo) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
   const int least = greater(problem.window.common.height, rows_per_step);
-  const std::size_t shared = sizeof(typename Arithmetic::Sum) * rows_per_step * channels * shape.line_length();
+  const std::size_t shared =
+      sizeof(typename Arithmetic::Sum) * rows_per_step * channels * shape.line_length();
   const int64_t resident = resident_blocks(context, blur_running<Arithmetic>, columns, shared);
   const int height = strip_height(problem.out, width, resident, least, 64 + 8 * problem.window.common.height);
-  const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
-  launch(context, {tiling.blocks(), static_cast<unsigned>(columns), shared}, blur_running<Arithmetic>, problem, shape, tiling);
+  const Tiling tiling =
+      Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
+  launch(context, {tiling.blocks(), static_cast<unsigned>(columns), shared}, blur_running<Arithmetic>,
+         problem, shape, tiling);
 }
 
 }  // namespace pixelproof

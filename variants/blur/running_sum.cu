@@ -15,7 +15,8 @@ class IntegerArithmetic {
   __device__ Sum enter(T sample) { return static_cast<Sum>(sample); }
   __device__ void share() {}
 
-  /// A mean below 2^31 that is no tie or integer misses one by at least 2^-17, far more than the double's error.
+  /// A mean below 2^31 that is no tie or integer misses one by at least 2^-17, far more than the double's
+  /// error.
   __device__ void store(const Sum (&sums)[rows_per_step], int64_t sample, int64_t y, int rows) const {
     using WindowSum = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Sum>, Sum>;
     const Rounding rounding = strip_.problem.rounding;
@@ -23,7 +24,8 @@ class IntegerArithmetic {
     for (int row = 0; row < rows_per_step; ++row) {
       const double mean = divide_(static_cast<double>(static_cast<WindowSum>(sums[row])));
       const double shifted = rounding == Rounding::nearest_away ? mean + copysign(0.5, mean) : mean;
-      const int rounded = rounding == Rounding::nearest_even ? __double2int_rn(mean) : __double2int_rz(shifted);
+      const int rounded =
+          rounding == Rounding::nearest_even ? __double2int_rn(mean) : __double2int_rz(shifted);
       if (row < rows) strip_.plane.out.template row<T>(y + row)[sample] = static_cast<T>(rounded);
     }
   }
@@ -38,9 +40,11 @@ void run(const BlurProblem& problem, Context& context) {
 }
 
 const Registration running_sum(Variant<BlurProblem>{
-    .info = {.name = "running-sum",
-             .idea = "Running column sums and prefix sums along the row, so the cost does not grow with the window.",
-             .inputs = "integer types"},
+    .info =
+        {.name = "running-sum",
+         .idea =
+             "Running column sums and prefix sums along the row, so the cost does not grow with the window.",
+         .inputs = "integer types"},
     .accepts = has_integer_samples,
     // A halo that fills most of the widest strip leaves too few outputs; `separable` is then faster.
     .priority = [](const BlurProblem& problem) { return strip_halo(problem) <= 960 ? 30 : 15; },

@@ -31,7 +31,8 @@ __global__ void sum_rows(BlurProblem problem, Tiling tiling, const ColumnSum<T>*
   tiling.for_each_element(in.row_samples(), in.height, [&](int64_t sample, int64_t y) {
     const auto channel = static_cast<int>(sample % in.channels);
     const int64_t left = sample / in.channels - plane.window.anchor_x;
-    const int64_t constant = int64_t{border_value<T>(problem.border, in.first_channel + channel)} * plane.window.height;
+    const int64_t constant =
+        int64_t{border_value<T>(problem.border, in.first_channel + channel)} * plane.window.height;
     const ColumnSum<T>* row = sums + in.samples_before + y * in.row_samples() + channel;
     Mean<T> mean;
     for (int i = 0; i < plane.window.width; ++i) {

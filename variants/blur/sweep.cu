@@ -1,7 +1,6 @@
-#include "variants/common/sweep.cuh"
-
 #include "variants/common/byte_divider.cuh"
 #include "variants/common/rounding.cuh"
+#include "variants/common/sweep.cuh"
 
 namespace pixelproof {
 namespace {
@@ -23,7 +22,8 @@ struct WindowSums {
   }
 };
 
-const Registration window_sums(sweep<WindowSums>("blur/u8-sums", "Every sum of bytes, for every area below 65,536 and every rounding."));
+const Registration window_sums(
+    sweep<WindowSums>("blur/u8-sums", "Every sum of bytes, for every area below 65,536 and every rounding."));
 
 }  // namespace
 }  // namespace pixelproof

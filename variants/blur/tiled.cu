@@ -19,7 +19,8 @@ __global__ void blur_tiled(BlurProblem problem, Tiling tiling) {
     if (tile.x + x >= plane.out.row_samples() || tile.y + y >= plane.out.height) return;
     Mean<T> mean;
     for (int j = 0; j < plane.window.height; ++j) {
-      for (int i = 0; i < plane.window.width; ++i) mean.add(staged[(y + j) * columns + x + i * plane.in.channels]);
+      for (int i = 0; i < plane.window.width; ++i)
+        mean.add(staged[(y + j) * columns + x + i * plane.in.channels]);
     }
     plane.out.row<T>(tile.y + y)[tile.x + x] = mean.finish(plane.area(), problem.rounding);
   });
@@ -35,7 +36,10 @@ const Registration tiled(Variant<BlurProblem>{
     .info = {.name = "tiled",
              .idea = "A block stages its tile and halo in shared memory, so the border is mapped once.",
              .inputs = "windows whose tile fits 99 KiB"},
-    .accepts = [](const BlurProblem& problem) { return staged_bytes(problem, tile_width, tile_height) <= portable_shared_bytes; },
+    .accepts =
+        [](const BlurProblem& problem) {
+          return staged_bytes(problem, tile_width, tile_height) <= portable_shared_bytes;
+        },
     .priority = [](const BlurProblem&) { return 10; },
     .run = run,
 });

@@ -15,7 +15,9 @@ __global__ void border_per_sample(BorderProblem problem, Tiling tiling) {
 
 void run(const BorderProblem& problem, Context& context) {
   const Tiling tiling = sample_tiles(problem.out);
-  with_bits_of(problem.in.type, [&]<class Bits>(Bits) { launch(context, tiling.thread_per_element(), border_per_sample<Bits>, problem, tiling); });
+  with_bits_of(problem.in.type, [&]<class Bits>(Bits) {
+    launch(context, tiling.thread_per_element(), border_per_sample<Bits>, problem, tiling);
+  });
 }
 
 const Registration per_sample(Variant<BorderProblem>{

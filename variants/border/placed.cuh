@@ -15,13 +15,20 @@ struct PlacedPlane {
   bool valid;
 
   __device__ PlacedPlane(const BorderProblem& problem, const Tiling& tiling)
-      : in(problem.in.plane(tiling.plane())), out(problem.out.plane(tiling.plane())), pads(problem.pads.of(in.image)),
-        valid(pads.top >= 0 && pads.left >= 0 && pads.left <= out.width - in.width && pads.top <= out.height - in.height) {
+      : in(problem.in.plane(tiling.plane())),
+        out(problem.out.plane(tiling.plane())),
+        pads(problem.pads.of(in.image)),
+        valid(pads.top >= 0 && pads.left >= 0 && pads.left <= out.width - in.width &&
+              pads.top <= out.height - in.height) {
     if (!valid && thread_rank() == 0) raise_flag(problem.flag, flag_bad_parameter);
   }
 
-  [[nodiscard]] __device__ int source_row(const BorderRule& border, int64_t y) const { return border_index(y - pads.top, in.height, border.mode); }
-  [[nodiscard]] __device__ int64_t source_sample(int64_t sample) const { return sample - int64_t{pads.left} * in.channels; }
+  [[nodiscard]] __device__ int source_row(const BorderRule& border, int64_t y) const {
+    return border_index(y - pads.top, in.height, border.mode);
+  }
+  [[nodiscard]] __device__ int64_t source_sample(int64_t sample) const {
+    return sample - int64_t{pads.left} * in.channels;
+  }
 };
 
 }  // namespace pixelproof

@@ -24,7 +24,8 @@ class ByteDivider {
 
   template <int count>
   __device__ void divide(unsigned (&biased_sums)[count]) const {
-    // A tie has rounded up. Where that gave an odd quotient, one less goes down again, and moves nothing else.
+    // A tie has rounded up. Where that gave an odd quotient, one less goes down again, and moves nothing
+    // else.
     if (wide_) {
       if (ties_to_even_) {
 #pragma unroll

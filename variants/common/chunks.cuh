@@ -1,5 +1,5 @@
-// A device-wide count in three steps: each block counts a chunk of items, one block sums the chunks' counts, and each
-// item's rank is then its chunk's start plus its place in the chunk.
+// A device-wide count in three steps: each block counts a chunk of items, one block sums the chunks' counts,
+// and each item's rank is then its chunk's start plus its place in the chunk.
 #pragma once
 
 #include "variants/common/kernel.cuh"
@@ -23,7 +23,8 @@ __device__ BlockSum<T> block_sum(T value) {
   __syncthreads();
   const T own_total = lane_rank() < static_cast<int>(blockDim.x / warp_size) ? warp_totals[lane_rank()] : 0;
   const T totals_through = warp_inclusive_sum(own_total);
-  return {through - value + __shfl_sync(all_lanes, totals_through - own_total, warp_rank()), __shfl_sync(all_lanes, totals_through, warp_size - 1)};
+  return {through - value + __shfl_sync(all_lanes, totals_through - own_total, warp_rank()),
+          __shfl_sync(all_lanes, totals_through, warp_size - 1)};
 }
 
 /// One block turns `count` counts into starts, and writes their total after them.
@@ -48,15 +49,19 @@ __device__ inline int64_t counts_to_starts(int64_t* counts, int64_t count) {
   return carried;
 }
 
-/// Calls `visit(chunk, item)` for this block's chunks of `items`, with all its threads, even those past the end.
+/// Calls `visit(chunk, item)` for this block's chunks of `items`, with all its threads, even those past the
+/// end.
 template <class Visit>
 __device__ void for_each_chunk(int64_t items, Visit visit) {
-  for (int64_t chunk = blockIdx.x; chunk * chunk_items < items; chunk += gridDim.x) visit(chunk, chunk * chunk_items + thread_rank());
+  for (int64_t chunk = blockIdx.x; chunk * chunk_items < items; chunk += gridDim.x)
+    visit(chunk, chunk * chunk_items + thread_rank());
 }
 
 /// The launch that goes with `for_each_chunk`, for at most this many items.
 inline LaunchShape chunk_grid(const Context& context, int64_t items) {
-  return {static_cast<unsigned>(lesser<int64_t>(greater<int64_t>(ceil_div(items, chunk_items), 1), context.multiprocessors() * 8)), chunk_items};
+  return {static_cast<unsigned>(lesser<int64_t>(greater<int64_t>(ceil_div(items, chunk_items), 1),
+                                                context.multiprocessors() * 8)),
+          chunk_items};
 }
 
 }  // namespace pixelproof

@@ -4,8 +4,8 @@
 
 namespace pixelproof {
 
-/// A fixed-point accumulator wide enough to add, with no rounding at all, up to 2^30 multiples of 2^-480 that are
-/// below 2^270: any product of two `f32`, or of three that are at most 1.
+/// A fixed-point accumulator wide enough to add, with no rounding at all, up to 2^30 multiples of 2^-480 that
+/// are below 2^270: any product of two `f32`, or of three that are at most 1.
 class ExactSum {
  public:
   __device__ void add(double term) {
@@ -68,7 +68,8 @@ class ExactSum {
   static constexpr int lowest_exponent = -480;
   static constexpr int digit_count = 26;
 
-  /// Multiplies by `sign` and brings every digit into 0 .. 2^32 - 1. Returns the carry out: -1 for a negative sum.
+  /// Multiplies by `sign` and brings every digit into 0 .. 2^32 - 1. Returns the carry out: -1 for a negative
+  /// sum.
   __device__ int64_t carry(int sign) {
     int64_t carried = 0;
 #pragma unroll 1

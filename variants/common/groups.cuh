@@ -50,7 +50,8 @@ class Group {
     if constexpr (is_float<T>) {
       word(i) = __float_as_uint(value);
     } else {
-      word(i / per_word) |= unsigned{static_cast<std::make_unsigned_t<T>>(value)} << 32 / per_word * (i % per_word);
+      word(i / per_word) |= unsigned{static_cast<std::make_unsigned_t<T>>(value)}
+                            << 32 / per_word * (i % per_word);
     }
   }
 
@@ -63,7 +64,9 @@ class Group {
     unsigned each[count / per_word];
   };
 
-  __device__ static bool is_aligned(const T* address) { return reinterpret_cast<std::uintptr_t>(address) % sizeof(Words) == 0; }
+  __device__ static bool is_aligned(const T* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % sizeof(Words) == 0;
+  }
 
   Words words_{};
 };
@@ -74,7 +77,8 @@ struct GroupTiling : Tiling {
   static constexpr int groups = groups_per_thread * usual_threads;
 
   GroupTiling(const Batch& batch, int planes, int columns_per_pixel)
-      : GroupTiling(batch, planes, columns_per_pixel, fitting_width(ceil_div(int64_t{batch.widest} * columns_per_pixel, group), groups)) {}
+      : GroupTiling(batch, planes, columns_per_pixel,
+                    fitting_width(ceil_div(int64_t{batch.widest} * columns_per_pixel, group), groups)) {}
 
   [[nodiscard]] LaunchShape shape() const { return {blocks(), usual_threads}; }
 
@@ -88,19 +92,23 @@ struct GroupTiling : Tiling {
         const int rank = thread_rank() + own * usual_threads;
         const int x = (rank & ((1 << across_bits_) - 1)) * group;
         const int y = rank >> across_bits_;
-        if (x < columns_left && y < rows_left) action(tile.x + x, static_cast<int>(tile.y) + y, lesser(columns_left - x, group));
+        if (x < columns_left && y < rows_left)
+          action(tile.x + x, static_cast<int>(tile.y) + y, lesser(columns_left - x, group));
       };
       decltype(load(0, 0, 0)) loaded[groups_per_thread]{};
 #pragma unroll
-      for (int own = 0; own < groups_per_thread; ++own) visit(own, [&](int64_t x, int y, int present) { loaded[own] = load(x, y, present); });
+      for (int own = 0; own < groups_per_thread; ++own)
+        visit(own, [&](int64_t x, int y, int present) { loaded[own] = load(x, y, present); });
 #pragma unroll
-      for (int own = 0; own < groups_per_thread; ++own) visit(own, [&](int64_t x, int y, int present) { store(x, y, present, loaded[own]); });
+      for (int own = 0; own < groups_per_thread; ++own)
+        visit(own, [&](int64_t x, int y, int present) { store(x, y, present, loaded[own]); });
     });
   }
 
  private:
   GroupTiling(const Batch& batch, int planes, int columns_per_pixel, int across)
-      : Tiling(batch, planes, columns_per_pixel, across * group, groups / across), across_bits_(std::countr_zero<unsigned>(across)) {}
+      : Tiling(batch, planes, columns_per_pixel, across * group, groups / across),
+        across_bits_(std::countr_zero<unsigned>(across)) {}
 
   int across_bits_;
 };
@@ -110,7 +118,8 @@ template <class... Batches>
 void join_rows(Batches&... batches) {
   const auto joinable = [](const Batch& batch) {
     const Plane plane = batch.host_plane(0);
-    return batch.ragged == nullptr && plane.pitch == plane.row_samples() * size_of(batch.type) && int64_t{plane.width} * plane.height <= INT32_MAX;
+    return batch.ragged == nullptr && plane.pitch == plane.row_samples() * size_of(batch.type) &&
+           int64_t{plane.width} * plane.height <= INT32_MAX;
   };
   const auto join = [](Batch& batch) {
     batch.first.row_pitch *= batch.first.height;

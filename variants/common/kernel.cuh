@@ -62,10 +62,14 @@ __device__ T warp_inclusive_sum(T value) {
 template <class Visit>
 void with_channels(int channels, Visit visit) {
   switch (channels) {
-    case 1: return visit(std::integral_constant<int, 1>{});
-    case 2: return visit(std::integral_constant<int, 2>{});
-    case 3: return visit(std::integral_constant<int, 3>{});
-    default: return visit(std::integral_constant<int, 4>{});
+    case 1:
+      return visit(std::integral_constant<int, 1>{});
+    case 2:
+      return visit(std::integral_constant<int, 2>{});
+    case 3:
+      return visit(std::integral_constant<int, 3>{});
+    default:
+      return visit(std::integral_constant<int, 4>{});
   }
 }
 

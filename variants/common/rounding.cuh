@@ -11,7 +11,8 @@ constexpr unsigned canonical_nan = 0x7fc00000;
 
 template <class T, class Wide>
 __host__ __device__ T clamp_to(Wide value) {
-  return static_cast<T>(lesser<Wide>(greater<Wide>(value, std::numeric_limits<T>::min()), std::numeric_limits<T>::max()));
+  return static_cast<T>(
+      lesser<Wide>(greater<Wide>(value, std::numeric_limits<T>::min()), std::numeric_limits<T>::max()));
 }
 
 /// numerator / denominator, rounded. The denominator is positive, and twice it fits `Integer`.
@@ -28,8 +29,8 @@ __host__ __device__ Integer divide_rounded(Integer numerator, std::type_identity
   return negative ? quotient - 1 : quotient + 1;
 }
 
-/// A double as a sample. It is the right sample for an exact result when the double is that result, or lies on the
-/// same side as it of every rounding boundary.
+/// A double as a sample. It is the right sample for an exact result when the double is that result, or lies
+/// on the same side as it of every rounding boundary.
 template <class T>
 __device__ T narrow(double value, Rounding rounding) {
   if constexpr (is_float<T>) {
@@ -57,8 +58,8 @@ __device__ bool same_bits(T a, T b) {
   return a == b;
 }
 
-/// Of the two doubles around an exact value, the odd one. `near` is either, and `excess` has the sign of exact - near.
-/// An odd double is no coarser type's rounding boundary, so it rounds as the exact value would.
+/// Of the two doubles around an exact value, the odd one. `near` is either, and `excess` has the sign of
+/// exact - near. An odd double is no coarser type's rounding boundary, so it rounds as the exact value would.
 __device__ inline double rounded_to_odd(double near, double excess) {
   const long long bits = __double_as_longlong(near);
   if (excess == 0 || bits % 2 != 0) return near;
@@ -71,8 +72,8 @@ __device__ inline double lost_in_sum(double a, double b, double sum) {
   return (a - (sum - from_b)) + (b - from_b);
 }
 
-/// Divides by a constant without the cost of a division. After one Newton step the quotient is within an ULP, and
-/// exact whenever a double can hold it, so ties stay ties.
+/// Divides by a constant without the cost of a division. After one Newton step the quotient is within an ULP,
+/// and exact whenever a double can hold it, so ties stay ties.
 class DoubleDivider {
  public:
   __host__ __device__ explicit DoubleDivider(double divisor) : divisor_(divisor), reciprocal_(1 / divisor) {}

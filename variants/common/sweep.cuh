@@ -10,7 +10,8 @@ template <class Space>
 __global__ void sweep_space(SweepProblem problem) {
   const uint64_t step = problem.stride * gridDim.x * blockDim.x;
   unsigned long long checked = 0;
-  for (uint64_t index = problem.stride * (blockIdx.x * blockDim.x + threadIdx.x); index < Space::size; index += step, ++checked) {
+  for (uint64_t index = problem.stride * (blockIdx.x * blockDim.x + threadIdx.x); index < Space::size;
+       index += step, ++checked) {
     if (Space::agrees(index)) continue;
     atomicAdd(&problem.tally->wrong, 1ULL);
     atomicMin(&problem.tally->first_wrong, static_cast<unsigned long long>(index));
@@ -20,8 +21,10 @@ __global__ void sweep_space(SweepProblem problem) {
 
 template <class Space>
 Variant<SweepProblem> sweep(std::string name, std::string idea) {
-  return {.info = {.name = std::move(name), .idea = std::move(idea)}, .run = [](const SweepProblem& problem, Context& context) {
-            launch(context, {static_cast<unsigned>(context.multiprocessors()) * 16, 256}, sweep_space<Space>, problem);
+  return {.info = {.name = std::move(name), .idea = std::move(idea)},
+          .run = [](const SweepProblem& problem, Context& context) {
+            launch(context, {static_cast<unsigned>(context.multiprocessors()) * 16, 256}, sweep_space<Space>,
+                   problem);
           }};
 }
 

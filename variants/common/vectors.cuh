@@ -41,28 +41,35 @@ class UnalignedLoad {
   uint4 low_{}, high_{};
 };
 
-__device__ inline uint4 load_unaligned(const uint8_t* address) { return UnalignedLoad(address).bytes(misalignment(address)); }
+__device__ inline uint4 load_unaligned(const uint8_t* address) {
+  return UnalignedLoad(address).bytes(misalignment(address));
+}
 
 /// A warp copies up to 512 bytes from 33 vectors of shared memory to any address.
 __device__ inline void warp_store(uint8_t* to, const uint4* staged, int bytes) {
   const int head = lesser((vector_bytes - misalignment(to)) % vector_bytes, bytes);
   const int tail = head + (bytes - head) / vector_bytes * vector_bytes;
   const int at = head + lane_rank() * vector_bytes;
-  if (at < tail) *reinterpret_cast<uint4*>(to + at) = splice(staged[lane_rank()], staged[lane_rank() + 1], head);
+  if (at < tail)
+    *reinterpret_cast<uint4*>(to + at) = splice(staged[lane_rank()], staged[lane_rank() + 1], head);
   const bool in_head = lane_rank() < vector_bytes;
   const int odd_byte = in_head ? lane_rank() : tail + lane_rank() - vector_bytes;
   if (odd_byte < (in_head ? head : bytes)) to[odd_byte] = reinterpret_cast<const uint8_t*>(staged)[odd_byte];
 }
 
-/// Splits the columns that a warp needs of a row of bytes. A lane whose own 16 all lie inside the row loads them as a
-/// vector. The rest, past the row's ends or just inside them, are singles, which are dealt out one to a lane.
+/// Splits the columns that a warp needs of a row of bytes. A lane whose own 16 all lie inside the row loads
+/// them as a vector. The rest, past the row's ends or just inside them, are singles, which are dealt out one
+/// to a lane.
 class VectorSplit {
  public:
   /// Lane 0's columns start at `origin` in the row. From there, columns `first` to `end` - 1 are needed.
-  __device__ VectorSplit(int64_t row_bytes, int64_t origin, int first, int end, bool aligned) : first_(first) {
+  __device__ VectorSplit(int64_t row_bytes, int64_t origin, int first, int end, bool aligned)
+      : first_(first) {
     const int margin = aligned ? 0 : vector_bytes;  // An unaligned load reads past both its ends.
-    const auto vectors_first = static_cast<int>(ceil_div(greater<int64_t>(margin - origin, 0), vector_bytes) * vector_bytes);
-    const int64_t room = lesser<int64_t>(row_bytes - margin - origin, lesser(end + vector_bytes - 1, warp_size * vector_bytes));
+    const auto vectors_first =
+        static_cast<int>(ceil_div(greater<int64_t>(margin - origin, 0), vector_bytes) * vector_bytes);
+    const int64_t room = lesser<int64_t>(row_bytes - margin - origin,
+                                         lesser(end + vector_bytes - 1, warp_size * vector_bytes));
     const auto vectors_end = static_cast<int>(greater<int64_t>(room & -vector_bytes, vectors_first));
     has_vector_ = lane_rank() * vector_bytes >= vectors_first && lane_rank() * vector_bytes < vectors_end;
     singles_before_ = greater(lesser(vectors_first, end) - first, 0);
@@ -73,7 +80,9 @@ class VectorSplit {
   [[nodiscard]] __device__ bool has_vector() const { return has_vector_; }
   [[nodiscard]] __device__ int singles() const { return singles_; }
   /// A single's column, from the origin.
-  [[nodiscard]] __device__ int single(int index) const { return index < singles_before_ ? first_ + index : singles_resume_ + index - singles_before_; }
+  [[nodiscard]] __device__ int single(int index) const {
+    return index < singles_before_ ? first_ + index : singles_resume_ + index - singles_before_;
+  }
 
  private:
   bool has_vector_;
@@ -88,7 +97,9 @@ __device__ inline unsigned gather_bytes(unsigned a, unsigned b, unsigned c, unsi
 
 /// Byte `index` of sixteen words, as one vector.
 __device__ inline uint4 gather_bytes(const unsigned (&words)[vector_bytes], unsigned index) {
-  const auto four = [&](int i) { return gather_bytes(words[i], words[i + 1], words[i + 2], words[i + 3], index); };
+  const auto four = [&](int i) {
+    return gather_bytes(words[i], words[i + 1], words[i + 2], words[i + 3], index);
+  };
   return {four(0), four(4), four(8), four(12)};
 }
 

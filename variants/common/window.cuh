@@ -17,12 +17,15 @@ __host__ __device__ Window window_in(const Holder& holder) {
 struct WindowedPlane {
   Plane in, out;
   Window window;
-  /// False for a bad window in a device array. The flag is then set, and the block must leave the plane alone.
+  /// False for a bad window in a device array. The flag is then set, and the block must leave the plane
+  /// alone.
   bool valid;
 
   template <class Problem>
   __device__ WindowedPlane(const Problem& problem, const Tiling& tiling)
-      : in(problem.in.plane(tiling.plane())), out(problem.out.plane(tiling.plane())), window(window_in(problem.window.of(in.image))) {
+      : in(problem.in.plane(tiling.plane())),
+        out(problem.out.plane(tiling.plane())),
+        window(window_in(problem.window.of(in.image))) {
     const Window largest = window_in(problem.window.common);
     valid = window.width >= 1 && window.width <= largest.width && window.height >= 1 &&
             window.height <= largest.height && window.anchor_x >= -1 && window.anchor_x < window.width &&

@@ -1,5 +1,5 @@
-// Every term is positive, so doubles give each result to a few ULP. That settles its rounding, unless it lies next
-// to the midpoint of two floats; then one exact comparison with that midpoint does.
+// Every term is positive, so doubles give each result to a few ULP. That settles its rounding, unless it lies
+// next to the midpoint of two floats; then one exact comparison with that midpoint does.
 #include "variants/common/exact_sum.cuh"
 #include "variants/composite/layers.cuh"
 
@@ -46,11 +46,13 @@ struct CheckedDouble {
 
   /// A blend is `over`, with the mask as the top's alpha and an opaque bottom.
   __device__ static float blend(float top, float bottom, float mask) {
-    return Weighted{Factors(CompositeMode::over), unit(mask), 1}.rounded(unit(top) * unit(mask), unit(bottom), false);
+    return Weighted{Factors(CompositeMode::over), unit(mask), 1}.rounded(unit(top) * unit(mask), unit(bottom),
+                                                                         false);
   }
 
   [[nodiscard]] __device__ float alpha(float top, float bottom) const {
-    return Weighted{Factors(parameters.mode), unit(top), unit(bottom)}.rounded(unit(top), unit(bottom), false);
+    return Weighted{Factors(parameters.mode), unit(top), unit(bottom)}.rounded(unit(top), unit(bottom),
+                                                                               false);
   }
 
   [[nodiscard]] __device__ float colour(Layers<float> layers) const {
@@ -58,14 +60,18 @@ struct CheckedDouble {
     const double bottom_alpha = unit(layers.bottom_alpha);
     const bool straight = parameters.alpha_in == Alpha::straight;
     // Only `plus` can pass 1. The larger alpha is then at least a half, so the subtraction is exact.
-    const bool capped = parameters.mode == CompositeMode::plus && fmin(top_alpha, bottom_alpha) > 1 - fmax(top_alpha, bottom_alpha);
+    const bool capped = parameters.mode == CompositeMode::plus &&
+                        fmin(top_alpha, bottom_alpha) > 1 - fmax(top_alpha, bottom_alpha);
     return Weighted{Factors(parameters.mode), top_alpha, bottom_alpha}.rounded(
-        unit(layers.top) * (straight ? top_alpha : 1), unit(layers.bottom) * (straight ? bottom_alpha : 1), parameters.alpha_out == Alpha::straight && !capped);
+        unit(layers.top) * (straight ? top_alpha : 1), unit(layers.bottom) * (straight ? bottom_alpha : 1),
+        parameters.alpha_out == Alpha::straight && !capped);
   }
 };
 
 const Registration checked_double(Variant<CompositeProblem>{
-    .info = {.name = "checked-double", .idea = "Doubles with an error bound, and an exact comparison where that leaves doubt.", .inputs = "f32"},
+    .info = {.name = "checked-double",
+             .idea = "Doubles with an error bound, and an exact comparison where that leaves doubt.",
+             .inputs = "f32"},
     .accepts = [](const CompositeProblem& problem) { return problem.out.type == Type::f32; },
     .run = run_per_pixel<float, CheckedDouble>,
 });

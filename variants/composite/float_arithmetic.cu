@@ -18,14 +18,19 @@ struct FloatArithmetic {
     return fminf(factors.top.at(bottom_alpha, 1.0F) * top + factors.bottom.at(top_alpha, 1.0F) * bottom, 1);
   }
 
-  __device__ T blend(T top, T bottom, T mask) const { return finish(unit(top) * unit(mask) + unit(bottom) * (1 - unit(mask))); }
-  __device__ T alpha(T top, T bottom) const { return finish(weighted(unit(top), unit(bottom), unit(top), unit(bottom))); }
+  __device__ T blend(T top, T bottom, T mask) const {
+    return finish(unit(top) * unit(mask) + unit(bottom) * (1 - unit(mask)));
+  }
+  __device__ T alpha(T top, T bottom) const {
+    return finish(weighted(unit(top), unit(bottom), unit(top), unit(bottom)));
+  }
 
   __device__ T colour(Layers<T> layers) const {
     const bool straight = parameters.alpha_in == Alpha::straight;
     const float top_alpha = unit(layers.top_alpha);
     const float bottom_alpha = unit(layers.bottom_alpha);
-    const float sum = weighted(unit(layers.top) * (straight ? top_alpha : 1), unit(layers.bottom) * (straight ? bottom_alpha : 1), top_alpha, bottom_alpha);
+    const float sum = weighted(unit(layers.top) * (straight ? top_alpha : 1),
+                               unit(layers.bottom) * (straight ? bottom_alpha : 1), top_alpha, bottom_alpha);
     if (parameters.alpha_out == Alpha::premultiplied) return finish(sum);
     const float coverage = weighted(top_alpha, bottom_alpha, top_alpha, bottom_alpha);
     return finish(coverage == 0 ? 0 : sum / coverage);
@@ -38,7 +43,9 @@ void run(const CompositeProblem& problem, Context& context) {
 }
 
 const Registration float_arithmetic(Variant<CompositeProblem>{
-    .info = {.name = "float-arithmetic", .idea = "Each thread does one pixel in f32, from 0 to 1.", .accuracy = Accuracy::bounded},
+    .info = {.name = "float-arithmetic",
+             .idea = "Each thread does one pixel in f32, from 0 to 1.",
+             .accuracy = Accuracy::bounded},
     .run = run,
 });
 

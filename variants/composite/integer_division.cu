@@ -4,7 +4,9 @@ namespace pixelproof {
 namespace {
 
 const Registration integer_division(Variant<CompositeProblem>{
-    .info = {.name = "integer-division", .idea = "Each thread does one pixel in wide integers, and divides once.", .inputs = "u8 and u16"},
+    .info = {.name = "integer-division",
+             .idea = "Each thread does one pixel in wide integers, and divides once.",
+             .inputs = "u8 and u16"},
     .accepts = has_integer_samples,
     .run = run_per_integer_pixel<IntegerArithmetic>,
 });

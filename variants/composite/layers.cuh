@@ -41,11 +41,14 @@ template <class T>
 class Samples {
  public:
   __device__ Samples(const Batch& batch, int image)
-      : image_(batch.image(image)), pixel_step_(batch.plane_channels()),
-        channel_step_(batch.layout == Layout::planar ? image_.plane_pitch / static_cast<int>(sizeof(T)) : 1) {}
+      : image_(batch.image(image)),
+        pixel_step_(batch.plane_channels()),
+        channel_step_(batch.layout == Layout::planar ? image_.plane_pitch / static_cast<int>(sizeof(T)) : 1) {
+  }
 
   __device__ T& operator()(int64_t x, int64_t y, int channel) const {
-    return reinterpret_cast<T*>(image_.data + y * image_.row_pitch)[x * pixel_step_ + channel * channel_step_];
+    return reinterpret_cast<T*>(image_.data +
+                                y * image_.row_pitch)[x * pixel_step_ + channel * channel_step_];
   }
 
  private:
@@ -54,7 +57,8 @@ class Samples {
   int64_t channel_step_;
 };
 
-/// A thread for each pixel. `Arithmetic` gives `blend(top, bottom, mask)`, `colour(layers)` and `alpha(top, bottom)`.
+/// A thread for each pixel. `Arithmetic` gives `blend(top, bottom, mask)`, `colour(layers)` and `alpha(top,
+/// bottom)`.
 template <class T, class Arithmetic>
 __global__ void composite_per_pixel(CompositeProblem problem, Tiling tiling) {
   const int image = tiling.plane();
@@ -72,7 +76,8 @@ __global__ void composite_per_pixel(CompositeProblem problem, Tiling tiling) {
     }
     const T top_alpha = top(x, y, last);
     const T bottom_alpha = bottom(x, y, last);
-    for (int c = 0; c < last; ++c) out(x, y, c) = arithmetic.colour({top(x, y, c), top_alpha, bottom(x, y, c), bottom_alpha});
+    for (int c = 0; c < last; ++c)
+      out(x, y, c) = arithmetic.colour({top(x, y, c), top_alpha, bottom(x, y, c), bottom_alpha});
     out(x, y, last) = arithmetic.alpha(top_alpha, bottom_alpha);
   });
 }

@@ -18,7 +18,8 @@ class PixelRows {
     if (!planar) return Bytes::load(row(y, 0) + 4 * x, 4 * present);
     Bytes channels;
 #pragma unroll
-    for (int c = 0; c < 4; ++c) channels.word(c) = Group<uint8_t, pixels>::load(row(y, c) + x, present).word(0);
+    for (int c = 0; c < 4; ++c)
+      channels.word(c) = Group<uint8_t, pixels>::load(row(y, c) + x, present).word(0);
     return transposed(channels);
   }
 
@@ -40,7 +41,8 @@ class PixelRows {
   __device__ static Bytes transposed(const Bytes& bytes) {
     Bytes result;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) result.word(i) = gather_bytes(bytes.word(0), bytes.word(1), bytes.word(2), bytes.word(3), i);
+    for (int i = 0; i < 4; ++i)
+      result.word(i) = gather_bytes(bytes.word(0), bytes.word(1), bytes.word(2), bytes.word(3), i);
     return result;
   }
 
@@ -58,7 +60,10 @@ __global__ void composite_packed(CompositeProblem problem, Tiles tiling, Pixels 
   const PixelRows<planar> out(problem.out, tiling.plane());
   const ImageRecord size = problem.out.image(tiling.plane());
   tiling.for_each_group(
-      size.width, size.height, [&](int64_t x, int y, int present) { return Loaded{top.load(x, y, present), bottom.load(x, y, present)}; },
+      size.width, size.height,
+      [&](int64_t x, int y, int present) {
+        return Loaded{top.load(x, y, present), bottom.load(x, y, present)};
+      },
       [&](int64_t x, int y, int present, const Loaded& loaded) {
         Bytes result;
 #pragma unroll
@@ -73,13 +78,19 @@ void run(const CompositeProblem& given, Context& context) {
   const Tiles tiling(problem.out, problem.out.images, 1);
   with_alphas(problem, [&]<class Pixels>(Pixels combine) {
     const bool planar = problem.out.layout == Layout::planar;
-    launch(context, tiling.shape(), planar ? composite_packed<Pixels, true> : composite_packed<Pixels, false>, problem, tiling, combine);
+    launch(context, tiling.shape(), planar ? composite_packed<Pixels, true> : composite_packed<Pixels, false>,
+           problem, tiling, combine);
   });
 }
 
 const Registration packed(Variant<CompositeProblem>{
-    .info = {.name = "packed", .idea = "Four pixels an access; multiplies, or a corrected reciprocal, do the dividing.", .inputs = "u8 with four channels, and no mask"},
-    .accepts = [](const CompositeProblem& problem) { return problem.out.type == Type::u8 && problem.out.channels == 4 && !problem.masked; },
+    .info = {.name = "packed",
+             .idea = "Four pixels an access; multiplies, or a corrected reciprocal, do the dividing.",
+             .inputs = "u8 with four channels, and no mask"},
+    .accepts =
+        [](const CompositeProblem& problem) {
+          return problem.out.type == Type::u8 && problem.out.channels == 4 && !problem.masked;
+        },
     .priority = [](const CompositeProblem&) { return 10; },
     .run = run,
 });

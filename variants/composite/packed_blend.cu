@@ -12,7 +12,8 @@ template <int channels>
 class MaskBytes {
  public:
   MaskBytes() = default;
-  __device__ MaskBytes(const uint8_t* row, int64_t sample, int present) : phase_(static_cast<int>(sample % channels)) {
+  __device__ MaskBytes(const uint8_t* row, int64_t sample, int present)
+      : phase_(static_cast<int>(sample % channels)) {
     const uint8_t* first = row + sample / channels;
     if constexpr (channels == 3) {
 #pragma unroll
@@ -23,7 +24,8 @@ class MaskBytes {
   }
 
   __device__ unsigned of_sample(int i) const {
-    if constexpr (channels == 3) return i % 3 != 0 && phase_ + i % 3 >= 3 ? bytes_[lesser(i / 3 + 1, 5)] : bytes_[i / 3];
+    if constexpr (channels == 3)
+      return i % 3 != 0 && phase_ + i % 3 >= 3 ? bytes_[lesser(i / 3 + 1, 5)] : bytes_[i / 3];
     return bytes_[i / channels];
   }
 
@@ -41,7 +43,8 @@ struct Loaded {
 };
 
 template <int channels>
-__global__ void __launch_bounds__(usual_threads, 4) blend_packed(CompositeProblem problem, Tiles tiling, unsigned bias) {
+__global__ void __launch_bounds__(usual_threads, 4)
+    blend_packed(CompositeProblem problem, Tiles tiling, unsigned bias) {
   const Plane top = problem.top.plane(tiling.plane());
   const Plane bottom = problem.bottom.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());
@@ -49,13 +52,18 @@ __global__ void __launch_bounds__(usual_threads, 4) blend_packed(CompositeProble
   tiling.for_each_group(
       out.row_samples(), out.height,
       [&](int64_t x, int y, int present) {
-        return Loaded<channels>{Bytes::load(top.row<uint8_t>(y) + x, present), Bytes::load(bottom.row<uint8_t>(y) + x, present), {mask.row<uint8_t>(y), x, present}};
+        return Loaded<channels>{Bytes::load(top.row<uint8_t>(y) + x, present),
+                                Bytes::load(bottom.row<uint8_t>(y) + x, present),
+                                {mask.row<uint8_t>(y), x, present}};
       },
       [&](int64_t x, int y, int present, const Loaded<channels>& loaded) {
-        const auto blended = [&](int i) { return blend_bytes(loaded.top[i], loaded.bottom[i], loaded.mask.of_sample(i), bias); };
+        const auto blended = [&](int i) {
+          return blend_bytes(loaded.top[i], loaded.bottom[i], loaded.mask.of_sample(i), bias);
+        };
         Bytes result;
 #pragma unroll
-        for (int i = 0; i < vector_bytes; i += 4) result.word(i / 4) = gather_bytes(blended(i), blended(i + 1), blended(i + 2), blended(i + 3), 3);
+        for (int i = 0; i < vector_bytes; i += 4)
+          result.word(i / 4) = gather_bytes(blended(i), blended(i + 1), blended(i + 2), blended(i + 3), 3);
         result.store(out.row<uint8_t>(y) + x, present);
       });
 }
@@ -65,12 +73,15 @@ void run(const CompositeProblem& given, Context& context) {
   join_rows(problem.top, problem.bottom, problem.mask, problem.out);
   const Tiles tiling(problem.out, problem.out.planes(), problem.out.plane_channels());
   with_channels(problem.out.plane_channels(), [&](auto channels) {
-    launch(context, tiling.shape(), blend_packed<channels.value>, problem, tiling, blend_bias(problem.rounding));
+    launch(context, tiling.shape(), blend_packed<channels.value>, problem, tiling,
+           blend_bias(problem.rounding));
   });
 }
 
 const Registration packed_blend(Variant<CompositeProblem>{
-    .info = {.name = "packed-blend", .idea = "Sixteen samples an access, whatever pixels they belong to, and a multiply to divide.", .inputs = "u8 with a mask"},
+    .info = {.name = "packed-blend",
+             .idea = "Sixteen samples an access, whatever pixels they belong to, and a multiply to divide.",
+             .inputs = "u8 with a mask"},
     .accepts = [](const CompositeProblem& problem) { return problem.out.type == Type::u8 && problem.masked; },
     .priority = [](const CompositeProblem&) { return 10; },
     .run = run,

@@ -1,5 +1,4 @@
 #include "variants/common/sweep.cuh"
-
 #include "variants/composite/integer_arithmetic.cuh"
 #include "variants/composite/packed_pixels.cuh"
 
@@ -13,12 +12,14 @@ struct Pixels {
 
   __device__ static bool agrees(uint64_t index) {
     const auto setting = static_cast<unsigned>(index >> 32);
-    const CompositeParameters parameters{static_cast<CompositeMode>(setting / 3), alpha_in, alpha_out, static_cast<Rounding>(setting % 3)};
+    const CompositeParameters parameters{static_cast<CompositeMode>(setting / 3), alpha_in, alpha_out,
+                                         static_cast<Rounding>(setting % 3)};
     const auto byte = [&](int which) { return static_cast<uint8_t>(index >> 8 * which); };
     const auto grey = [](unsigned colour, unsigned alpha) { return colour * 0x010101 | alpha << 24; };
     const Layers<uint8_t> layers{byte(2), byte(3), byte(0), byte(1)};
     const IntegerArithmetic<uint8_t> plain{parameters};
-    return PackedPixels<alpha_in, alpha_out>(parameters)(grey(layers.top, layers.top_alpha), grey(layers.bottom, layers.bottom_alpha)) ==
+    return PackedPixels<alpha_in, alpha_out>(parameters)(grey(layers.top, layers.top_alpha),
+                                                         grey(layers.bottom, layers.bottom_alpha)) ==
            grey(plain.colour(layers), plain.alpha(layers.top_alpha, layers.bottom_alpha));
   }
 };
@@ -30,7 +31,8 @@ struct Blends {
   __device__ static bool agrees(uint64_t index) {
     const auto rounding = static_cast<Rounding>(index >> 24);
     const auto byte = [&](int which) { return static_cast<uint8_t>(index >> 8 * which); };
-    return blend_bytes(byte(1), byte(0), byte(2), blend_bias(rounding)) >> 24 == IntegerArithmetic<uint8_t>{{.rounding = rounding}}.blend(byte(1), byte(0), byte(2));
+    return blend_bytes(byte(1), byte(0), byte(2), blend_bias(rounding)) >> 24 ==
+           IntegerArithmetic<uint8_t>{{.rounding = rounding}}.blend(byte(1), byte(0), byte(2));
   }
 };
 
@@ -42,7 +44,8 @@ const Registration pixels[] = {
     Registration(sweep<Pixels<straight, straight>>("composite/straight-to-straight", idea)),
     Registration(sweep<Pixels<straight, premultiplied>>("composite/straight-to-premultiplied", idea)),
     Registration(sweep<Pixels<premultiplied, straight>>("composite/premultiplied-to-straight", idea)),
-    Registration(sweep<Pixels<premultiplied, premultiplied>>("composite/premultiplied-to-premultiplied", idea)),
+    Registration(
+        sweep<Pixels<premultiplied, premultiplied>>("composite/premultiplied-to-premultiplied", idea)),
     Registration(sweep<Blends>("composite/blend", "Every u8 top, bottom and mask, in every rounding.")),
 };
 

@@ -8,7 +8,8 @@
 namespace pixelproof {
 
 /// The plain way.
-__device__ __attribute__((noinline)) inline double affine_by_wide_sum(double in, float scale, int divisor, float offset) {
+__device__ __attribute__((noinline)) inline double affine_by_wide_sum(double in, float scale, int divisor,
+                                                                      float offset) {
   ExactSum sum;
   sum.add_product(scale, in);
   sum.add_product(offset, divisor);
@@ -19,9 +20,12 @@ __device__ __attribute__((noinline)) inline double affine_by_wide_sum(double in,
 class Affine {
  public:
   __host__ __device__ Affine(const ConvertParameters& parameters, Type in)
-      : parameters_(parameters), divide_(parameters.divisor),
-        // A product of up to 48 bits, over a divisor of 16, misses any boundary that it is not on by many ULP.
-        plain_(parameters.offset == 0 && parameters.divisor < 1 << 16 && (in != Type::s32 || parameters.scale == 1)) {}
+      : parameters_(parameters),
+        divide_(parameters.divisor),
+        // A product of up to 48 bits, over a divisor of 16, misses any boundary that it is not on by many
+        // ULP.
+        plain_(parameters.offset == 0 && parameters.divisor < 1 << 16 &&
+               (in != Type::s32 || parameters.scale == 1)) {}
 
   template <int count>
   __device__ void apply(double (&values)[count]) const {
@@ -31,20 +35,23 @@ class Affine {
       return;
     }
 #pragma unroll
-    for (double& value : values) value = fma(static_cast<double>(parameters_.scale), value, 0.0);  // The sum makes a zero positive.
+    for (double& value : values)
+      value = fma(static_cast<double>(parameters_.scale), value, 0.0);  // The sum makes a zero positive.
     if (parameters_.divisor == 1) return;
 #pragma unroll
     for (double& value : values) value = isfinite(value) ? divide_(value) : value;
   }
 
  private:
-  __device__ __attribute__((noinline)) static double with_offset(double in, ConvertParameters parameters, DoubleDivider divide) {
+  __device__ __attribute__((noinline)) static double with_offset(double in, ConvertParameters parameters,
+                                                                 DoubleDivider divide) {
     const auto [scale, divisor, offset, rounding] = parameters;
     const double product = scale * in;
     const double shift = fma(static_cast<double>(offset), static_cast<double>(divisor), 0.0);
     const double sum = product + shift;
     if (!isfinite(sum)) return sum;
-    if (fma(static_cast<double>(scale), in, -product) == 0 && fma(static_cast<double>(offset), static_cast<double>(divisor), -shift) == 0) {
+    if (fma(static_cast<double>(scale), in, -product) == 0 &&
+        fma(static_cast<double>(offset), static_cast<double>(divisor), -shift) == 0) {
       const double lost = lost_in_sum(product, shift, sum);
       if (divisor == 1) return rounded_to_odd(sum, lost);
       if (lost == 0) return divide.to_odd(sum);
@@ -59,7 +66,8 @@ class Affine {
 
 template <class Visit>
 void with_types(const ConvertProblem& problem, Visit visit) {
-  with_type(problem.in.type, [&](auto in) { with_type(problem.out.type, [&](auto out) { visit(in, out); }); });
+  with_type(problem.in.type,
+            [&](auto in) { with_type(problem.out.type, [&](auto out) { visit(in, out); }); });
 }
 
 }  // namespace pixelproof

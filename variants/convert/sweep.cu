@@ -1,5 +1,4 @@
 #include "variants/common/sweep.cuh"
-
 #include "variants/convert/affine.cuh"
 
 namespace pixelproof {
@@ -28,11 +27,13 @@ struct FloatsToBytes {
     if (!(value > 0)) return 0;
     const double scaled = fmin(value, 256.0) * 0x1p40;
     const auto fixed = static_cast<int64_t>(scaled);
-    return clamp_to<uint8_t>(divide_rounded(fixed | (static_cast<double>(fixed) != scaled ? 1 : 0), int64_t{1} << 40, rounding));
+    return clamp_to<uint8_t>(
+        divide_rounded(fixed | (static_cast<double>(fixed) != scaled ? 1 : 0), int64_t{1} << 40, rounding));
   }
 };
 
-const Registration floats(sweep<FloatsToBytes>("convert/f32-to-u8", "Every f32 bit pattern, at scales 1 and 255, in every rounding."));
+const Registration floats(sweep<FloatsToBytes>(
+    "convert/f32-to-u8", "Every f32 bit pattern, at scales 1 and 255, in every rounding."));
 
 }  // namespace
 }  // namespace pixelproof

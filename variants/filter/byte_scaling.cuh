@@ -12,7 +12,8 @@
 
 namespace pixelproof {
 
-/// For weights that a power of two scales to signed bytes: the result is (start + sum) / divisor, in integers.
+/// For weights that a power of two scales to signed bytes: the result is (start + sum) / divisor, in
+/// integers.
 struct ByteScaling {
   float scale;
   int start, most;  ///< With the divider's bias.
@@ -24,10 +25,16 @@ struct ByteScaling {
     for (double scale = 1; scale * problem.divisor < 1 << 16; scale *= 2) {
       const double divisor = scale * problem.divisor;
       const double start = problem.delta * divisor;
-      if (!is_whole(start) || !std::ranges::all_of(values, [&](float value) { return is_whole(value * scale); })) continue;
-      if (std::fabs(start) > 1 << 30 || std::ranges::any_of(values, [&](float value) { return value * scale < -128 || value * scale > 127; })) break;
+      if (!is_whole(start) ||
+          !std::ranges::all_of(values, [&](float value) { return is_whole(value * scale); }))
+        continue;
+      if (std::fabs(start) > 1 << 30 || std::ranges::any_of(values, [&](float value) {
+            return value * scale < -128 || value * scale > 127;
+          }))
+        break;
       const ByteDivider divider(static_cast<unsigned>(divisor), problem.rounding);
-      return ByteScaling{static_cast<float>(scale), static_cast<int>(start + divider.bias()), static_cast<int>(255 * divisor + divider.bias()), divider};
+      return ByteScaling{static_cast<float>(scale), static_cast<int>(start + divider.bias()),
+                         static_cast<int>(255 * divisor + divider.bias()), divider};
     }
     return std::nullopt;
   }

@@ -14,16 +14,22 @@ constexpr int staged_row_vectors = warp_size + 1;
 class ByteTile {
  public:
   /// The staged rows start `lead` samples before the outputs.
-  __device__ ByteTile(const Plane& in, const Plane& out, const BorderRule& border, Window window, int lead, const Tiling& tiling, Tile tile)
-      : out_(out), tile_(tile), outputs_(static_cast<int>(lesser<int64_t>(byte_tile_width, out.row_samples() - tile.x))),
+  __device__ ByteTile(const Plane& in, const Plane& out, const BorderRule& border, Window window, int lead,
+                      const Tiling& tiling, Tile tile)
+      : out_(out),
+        tile_(tile),
+        outputs_(static_cast<int>(lesser<int64_t>(byte_tile_width, out.row_samples() - tile.x))),
         rows_(static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y))) {
     __syncthreads();  // The last tile may still be in use.
     const int64_t top = tile.y - window.anchor_y;
     const int rows = rows_ + window.height - 1;
     const int first = lead - window.anchor_x * in.channels;
-    const Area area{tile.x - lead, top, first, first + outputs_ + (window.width - 1) * in.channels, rows, top >= 0 && top + rows <= in.height};
+    const Area area{tile.x - lead, top,
+                    first,         first + outputs_ + (window.width - 1) * in.channels,
+                    rows,          top >= 0 && top + rows <= in.height};
     const bool aligned = (misalignment(in.data) | in.pitch | area.origin) % sizeof(uint2) == 0;
-    aligned && (area.inside || border.mode != BorderMode::constant) ? stage_aligned(in, border, area) : stage(in, border, area);
+    aligned && (area.inside || border.mode != BorderMode::constant) ? stage_aligned(in, border, area)
+                                                                    : stage(in, border, area);
     __syncthreads();
   }
 
@@ -70,11 +76,17 @@ class ByteTile {
   __device__ static void stage_aligned(const Plane& in, const BorderRule& border, const Area& area) {
     constexpr int chunk = sizeof(uint2);
     const auto copied_first = static_cast<int>(greater<int64_t>(-area.origin, 0));
-    const auto copied_end = static_cast<int>(greater<int64_t>(lesser<int64_t>(in.row_samples() - area.origin, area.end + chunk - 1) & -chunk, copied_first));
-    const auto source_row = [&](int y) { return area.inside ? static_cast<int>(area.top) + y : border_index(area.top + y, in.height, border.mode); };
+    const auto copied_end = static_cast<int>(greater<int64_t>(
+        lesser<int64_t>(in.row_samples() - area.origin, area.end + chunk - 1) & -chunk, copied_first));
+    const auto source_row = [&](int y) {
+      return area.inside ? static_cast<int>(area.top) + y
+                         : border_index(area.top + y, in.height, border.mode);
+    };
     bool copies[3];
 #pragma unroll
-    for (int i = 0; i < 3; ++i) copies[i] = (i * warp_size + lane_rank()) * chunk >= copied_first && (i * warp_size + lane_rank()) * chunk < copied_end;
+    for (int i = 0; i < 3; ++i)
+      copies[i] = (i * warp_size + lane_rank()) * chunk >= copied_first &&
+                  (i * warp_size + lane_rank()) * chunk < copied_end;
     const auto copy_row = [&](int y, const uint8_t* row) {
       const uint2* from = reinterpret_cast<const uint2*>(row + area.origin) + lane_rank();
       uint2* to = reinterpret_cast<uint2*>(staged() + y * staged_row_vectors) + lane_rank();
@@ -84,9 +96,13 @@ class ByteTile {
       }
     };
     const uint8_t* row = in.row<uint8_t>(area.top + warp_rank());
-    for (int y = warp_rank(); area.inside && y < area.rows; y += byte_tile_warps, row += byte_tile_warps * in.pitch) copy_row(y, row);
+#pragma unroll 4
+    for (int y = warp_rank(); area.inside && y < area.rows;
+         y += byte_tile_warps, row += byte_tile_warps * in.pitch)
+      copy_row(y, row);
 #pragma unroll 1
-    for (int y = warp_rank(); !area.inside && y < area.rows; y += byte_tile_warps) copy_row(y, in.row<uint8_t>(source_row(y)));
+    for (int y = warp_rank(); !area.inside && y < area.rows; y += byte_tile_warps)
+      copy_row(y, in.row<uint8_t>(source_row(y)));
 
     // The columns past the row's ends, and its last few: a thread takes one row of each.
     const auto fill = [&](int first, int end) {
@@ -94,7 +110,9 @@ class ByteTile {
       for (int y = thread_rank(); y < area.rows; y += byte_tile_warps * warp_size) {
         const int source = source_row(y);
 #pragma unroll 2
-        for (int x = first; x < end; ++x) reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[x] = Column<uint8_t>(in, border, area.origin + x)[source];
+        for (int x = first; x < end; ++x)
+          reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[x] =
+              Column<uint8_t>(in, border, area.origin + x)[source];
       }
     };
     if (area.first < copied_first) fill(area.first, copied_first);
@@ -109,8 +127,12 @@ class ByteTile {
     const VectorSplit split(in.row_samples(), origin, area.first, area.end, false);
     const uint8_t* own = in.row<uint8_t>(0) + origin + lane_rank() * vector_bytes;
     const bool inside = area.inside;
-    const auto source_row = [&](int y) { return inside ? static_cast<int>(top) + y : border_index(top + y, in.height, border.mode); };
-    const auto staged_byte = [&](int y, int single) -> uint8_t& { return reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[split.single(single)]; };
+    const auto source_row = [&](int y) {
+      return inside ? static_cast<int>(top) + y : border_index(top + y, in.height, border.mode);
+    };
+    const auto staged_byte = [&](int y, int single) -> uint8_t& {
+      return reinterpret_cast<uint8_t*>(staged() + y * staged_row_vectors)[split.single(single)];
+    };
 
     const bool has_single = lane_rank() < split.singles();
     const Column<uint8_t> column(in, border, origin + (has_single ? split.single(lane_rank()) : 0));
@@ -129,14 +151,17 @@ class ByteTile {
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) {
         const int below = y + i * byte_tile_warps;
-        if (below < rows && split.has_vector()) staged()[below * staged_row_vectors + lane_rank()] = loads[i].bytes(misalignment(own + (top + below) * in.pitch));
+        if (below < rows && split.has_vector())
+          staged()[below * staged_row_vectors + lane_rank()] =
+              loads[i].bytes(misalignment(own + (top + below) * in.pitch));
         if (below < rows && has_single) staged_byte(below, lane_rank()) = singles[i];
       }
     }
     for (; y < rows && split.has_vector(); y += byte_tile_warps) {
       const int source = source_row(y);
       staged()[y * staged_row_vectors + lane_rank()] =
-          source == outside ? constant_vector<uint8_t>(border, in, origin + lane_rank() * vector_bytes) : load_unaligned(own + source * in.pitch);
+          source == outside ? constant_vector<uint8_t>(border, in, origin + lane_rank() * vector_bytes)
+                            : load_unaligned(own + source * in.pitch);
     }
 #pragma unroll 1
     for (int single = lane_rank() + (inside ? warp_size : 0); single < split.singles(); single += warp_size) {

@@ -1,5 +1,6 @@
-// Weights that scale to signed bytes need no rounding at all: `dp4a` multiplies four of them by four samples. The samples
-// are never shifted; each of the four alignments has its own shifted copy of the weights. Loses to `tensor-integer`.
+// Weights that scale to signed bytes need no rounding at all: `dp4a` multiplies four of them by four samples.
+// The samples are never shifted; each of the four alignments has its own shifted copy of the weights. Loses
+// to `tensor-integer`.
 #include "variants/filter/byte_filter.cuh"
 #include "variants/filter/byte_scaling.cuh"
 
@@ -46,15 +47,17 @@ struct DotProducts {
       ByteTile::read(row, inputs.each);
       return inputs;
     };
-    sum_two_rows(y, plan.shape.window.height, sums[0], sums[1], read, [&](int(&row)[vector_bytes], const Inputs& inputs, int j) {
+    sum_two_rows(y, plan.shape.window.height, sums[0], sums[1], read,
+                 [&](int(&row)[vector_bytes], const Inputs& inputs, int j) {
 #pragma unroll
-      for (int word = 0; word < words; ++word) {
-        const uint4 four = *reinterpret_cast<const uint4*>(plan.weights[j][word]);
-        const unsigned weights[4] = {four.x, four.y, four.z, four.w};
+                   for (int word = 0; word < words; ++word) {
+                     const uint4 four = *reinterpret_cast<const uint4*>(plan.weights[j][word]);
+                     const unsigned weights[4] = {four.x, four.y, four.z, four.w};
 #pragma unroll
-        for (int i = 0; i < vector_bytes; ++i) row[i] = dot_bytes(inputs.each[i / 4 + word], weights[i % 4], row[i]);
-      }
-    });
+                     for (int i = 0; i < vector_bytes; ++i)
+                       row[i] = dot_bytes(inputs.each[i / 4 + word], weights[i % 4], row[i]);
+                   }
+                 });
     tile.store(y, scaling.finish(sums[0]));
     tile.store(y + 1, scaling.finish(sums[1]));
   }
@@ -68,8 +71,10 @@ void run(const FilterProblem& problem, Context& context) {
 }
 
 const Registration packed_integer(Variant<FilterProblem>{
-    .info = {.name = "packed-integer", .idea = "Four products an instruction with dp4a, and a multiply to divide.",
-             .inputs = "u8 to u8, with host weights of up to 17 x 17 samples that a power of two scales to signed bytes"},
+    .info = {.name = "packed-integer",
+             .idea = "Four products an instruction with dp4a, and a multiply to divide.",
+             .inputs = "u8 to u8, with host weights of up to 17 x 17 samples that a power of two scales to "
+                       "signed bytes"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
     .priority = [](const FilterProblem&) { return 40; },
     .run = run,

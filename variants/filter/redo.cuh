@@ -25,17 +25,21 @@ struct RedoPlan {
 };
 
 /// One output: by the whole warp together, or by this lane alone.
-__device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, const RedoPlan& plan, int x, int y, Plane out, Tile origin, bool together) {
+__device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, const RedoPlan& plan, int x,
+                                                      int y, Plane out, Tile origin, bool together) {
   const int width = shape.window.width;
   const int taps = width * shape.window.height;
   const auto term = [&](int tap) {
     const int j = tap / width;
-    return static_cast<double>(plan.weights[tap]) * reinterpret_cast<const uint8_t*>(ByteTile::row(y + j))[x + shape.sample_of(tap - j * width)];
+    return static_cast<double>(plan.weights[tap]) *
+           reinterpret_cast<const uint8_t*>(ByteTile::row(y + j))[x + shape.sample_of(tap - j * width)];
   };
   double sum = 0;
   for (int tap = together ? lane_rank() : 0; tap < taps; tap += together ? warp_size : 1) sum += term(tap);
   if (together) sum = warp_inclusive_sum(sum);
-  if ((together && lane_rank() != warp_size - 1) || plan.end.store_if_sure({sum, plan.error}, out, origin.x + x, origin.y + y)) return;
+  if ((together && lane_rank() != warp_size - 1) ||
+      plan.end.store_if_sure({sum, plan.error}, out, origin.x + x, origin.y + y))
+    return;
   ExactSum exact;
   for (int tap = 0; tap < taps; ++tap) exact.add(term(tap));
   plan.end.store_exact(exact, out, origin.x + x, origin.y + y);
@@ -43,7 +47,8 @@ __device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, co
 
 /// The warp mends what it has stored. `place_of(bit)` is the x and y of each bit of a lane's `doubts`.
 template <class PlaceOf>
-__device__ void redo_doubts(const PlanShape& shape, const RedoPlan& plan, const ByteTile& tile, unsigned doubts, PlaceOf place_of) {
+__device__ void redo_doubts(const PlanShape& shape, const RedoPlan& plan, const ByteTile& tile,
+                            unsigned doubts, PlaceOf place_of) {
   constexpr int few_lanes = 4;
   while (const unsigned lanes = __ballot_sync(all_lanes, doubts != 0)) {
     __syncwarp();  // Orders the earlier stores before the bytes that mend them.
@@ -51,7 +56,8 @@ __device__ void redo_doubts(const PlanShape& shape, const RedoPlan& plan, const 
     const int source = together ? __ffs(static_cast<int>(lanes)) - 1 : lane_rank();
     const int2 own = place_of(__ffs(static_cast<int>(doubts)) - 1);
     const int2 place{__shfl_sync(all_lanes, own.x, source), __shfl_sync(all_lanes, own.y, source)};
-    if ((together || doubts != 0) && place.x < tile.outputs() && place.y < tile.rows()) redo(shape, plan, place.x, place.y, tile.out(), tile.origin(), together);
+    if ((together || doubts != 0) && place.x < tile.outputs() && place.y < tile.rows())
+      redo(shape, plan, place.x, place.y, tile.out(), tile.origin(), together);
     if (source == lane_rank()) doubts &= doubts - 1;
   }
 }

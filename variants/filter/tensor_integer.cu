@@ -14,16 +14,19 @@ struct IntegerBands {
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
     const ByteScaling scaling = plan.scaling;
-    for_each_patch(plan.shape, plan.band, scaling.start, tile, [&](const Patch<1>& patch) {
-      uint4 results[2];
+    for_each_patch(plan.shape, plan.band, tile, [&](const Patch& patch) {
+      const auto banded = patch.sums<1, patch_blocks>(plan.shape.window.height, 0, scaling.start);
 #pragma unroll
-      for (int half = 0; half < 2; ++half) {
+      for (int first = 0; first < 2 * vector_bytes; first += vector_bytes) {
         int sums[vector_bytes];
 #pragma unroll
-        for (int i = 0; i < vector_bytes; ++i) sums[i] = patch.sum(0, half, i);
-        results[half] = scaling.finish(sums);
+        for (int i = 0; i < vector_bytes; ++i) sums[i] = banded.sum(0, first + i);
+        const uint4 results = scaling.finish(sums);
+        const unsigned words[4] = {results.x, results.y, results.z, results.w};
+#pragma unroll
+        for (int i = 0; i < 4; ++i) Patch::put(first + 4 * i, words[i]);
       }
-      patch.store(tile, results);
+      patch.store(tile);
     });
   }
 };
@@ -39,11 +42,16 @@ std::optional<IntegerBands::Plan> make_plan(const FilterProblem& problem, const 
 }
 
 const Registration tensor_integer(Variant<FilterProblem>{
-    .info = {.name = "tensor-integer", .idea = "Each row of weights is a banded matrix of bytes, for the int8 tensor cores.",
-             .inputs = "u8 to u8, with host weights of up to 17 x 17 samples that a power of two scales to signed bytes"},
+    .info = {.name = "tensor-integer",
+             .idea = "Each row of weights is a banded matrix of bytes, for the int8 tensor cores.",
+             .inputs = "u8 to u8, with host weights of up to 17 x 17 samples that a power of two scales to "
+                       "signed bytes"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
     .priority = [](const FilterProblem&) { return 60; },
-    .run = [](const FilterProblem& problem, Context& context) { run_byte_tiles<IntegerBands>(problem, context, make_plan, Band<1>::expanded_vectors(problem)); },
+    .run =
+        [](const FilterProblem& problem, Context& context) {
+          run_byte_tiles<IntegerBands>(problem, context, make_plan, Band<1>::expanded_vectors(problem));
+        },
 });
 
 }  // namespace

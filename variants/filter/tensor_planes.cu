@@ -1,5 +1,6 @@
-// Any weights, over the divisor, are rounded to 24-bit fixed point. Their sums are then exact, so the only error is that
-// first rounding's, which the host bounds. Loses when most results are ties, or whole numbers that must be truncated.
+// Any weights, over the divisor, are rounded to 24-bit fixed point. Their sums are then exact, so the only
+// error is that first rounding's, which the host bounds. Loses when most results are ties, or whole numbers
+// that must be truncated.
 #include "variants/filter/banded.cuh"
 #include "variants/filter/redo.cuh"
 
@@ -8,45 +9,64 @@ namespace {
 
 constexpr int planes = 3;
 
+/// The true result, plus a half if it is to be rounded, lies above (value - doubt) / 2^bits and below value /
+/// 2^bits.
+struct PlanesPlan {
+  PlanShape shape;
+  Band<planes> band;
+  int start, bits, doubt;
+  RedoPlan redo;
+};
+
+/// More `blocks` at a time share each load of the band, which pays for tall windows; fewer leave room for
+/// more warps.
+template <int blocks>
 struct PlaneBands {
-  /// The true result, plus a half if it is to be rounded, lies above (value - doubt) / 2^bits and below value / 2^bits.
-  struct Plan {
-    PlanShape shape;
-    Band<planes> band;
-    int start, bits, doubt;
-    RedoPlan redo;
-  };
-  static constexpr int blocks_wanted = 3;
+  using Plan = PlanesPlan;
+  static constexpr int blocks_wanted = blocks == patch_blocks ? 3 : 5;
+  static constexpr int outputs = 8 * blocks;
+
+  /// Puts the results of some blocks in the patch, and returns a bit for each that is in doubt.
+  __device__ static unsigned put_blocks(const Plan& plan, const Patch& patch, int first_block) {
+    const int bits = plan.bits;
+    const unsigned fraction = (1U << bits) - 1;
+    const unsigned doubt = plan.doubt;
+    const auto sums = patch.sums<planes, blocks>(plan.shape.window.height, first_block, plan.start);
+    int values[outputs];
+    unsigned least_fraction = fraction;
+#pragma unroll
+    for (int i = 0; i < outputs; ++i) {
+      values[i] = sums.sum(2, i) * 256 + (sums.sum(1, i) + (sums.sum(0, i) >> 8));
+      least_fraction = lesser(least_fraction, values[i] & fraction);
+    }
+#pragma unroll
+    for (int i = 0; i < outputs; i += 4) {
+      Patch::put(8 * first_block + i, pack_saturated(values[i] >> bits, values[i + 1] >> bits,
+                                                     values[i + 2] >> bits, values[i + 3] >> bits));
+    }
+    unsigned doubts = 0;
+    if (!__any_sync(all_lanes, least_fraction < doubt)) return doubts;
+#pragma unroll
+    for (int i = 0; i < outputs; ++i) {
+      // Outside 1 to 255, both candidates clamp alike.
+      if ((values[i] & fraction) < doubt && static_cast<unsigned>((values[i] >> bits) - 1) < 255)
+        doubts |= 1U << i;
+    }
+    return doubts << 8 * first_block;
+  }
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
-    const int bits = plan.bits;
-    const unsigned to_top = 1U << (32 - bits);
-    const unsigned sure_from = plan.doubt * to_top;
-    for_each_patch(plan.shape, plan.band, plan.start, tile, [&](const Patch<planes>& patch) {
-      int values[2 * vector_bytes];
-      unsigned least_fraction = ~0U;
-#pragma unroll
-      for (int i = 0; i < 2 * vector_bytes; ++i) {
-        const auto sum = [&](int plane) { return patch.sum(plane, i / vector_bytes, i % vector_bytes); };
-        values[i] = sum(2) * 256 + (sum(1) + (sum(0) >> 8));
-        least_fraction = lesser(least_fraction, values[i] * to_top);
-      }
-      const auto word = [&](int i) { return pack_saturated(values[i] >> bits, values[i + 1] >> bits, values[i + 2] >> bits, values[i + 3] >> bits); };
-      patch.store(tile, {{word(0), word(4), word(8), word(12)}, {word(16), word(20), word(24), word(28)}});
-      if (!__any_sync(all_lanes, least_fraction < sure_from)) return;
-
+    for_each_patch(plan.shape, plan.band, tile, [&](const Patch& patch) {
       unsigned doubts = 0;
-#pragma unroll
-      for (int i = 0; i < 2 * vector_bytes; ++i) {
-        // Outside 1 to 255, both candidates clamp alike.
-        if (values[i] * to_top < sure_from && static_cast<unsigned>((values[i] >> bits) - 1) < 255) doubts |= 1U << i;
-      }
-      redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return patch.place_of(bit / vector_bytes, bit % vector_bytes); });
+#pragma unroll 1
+      for (int block = 0; block < patch_blocks; block += blocks) doubts |= put_blocks(plan, patch, block);
+      patch.store(tile);
+      redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return patch.place_of(bit); });
     });
   }
 };
 
-std::optional<PlaneBands::Plan> make_plan(const FilterProblem& problem, const Weights& weights) {
+std::optional<PlanesPlan> make_plan(const FilterProblem& problem, const Weights& weights) {
   const std::span values(weights.values, weights.window.width * weights.window.height);
   double largest = 0;
   double reach = std::fabs(problem.delta) + 1;
@@ -54,34 +74,51 @@ std::optional<PlaneBands::Plan> make_plan(const FilterProblem& problem, const We
     largest = std::max(largest, std::fabs(static_cast<double>(value)) / problem.divisor);
     reach += 255 * std::fabs(static_cast<double>(value)) / problem.divisor;
   }
-  // The most fraction bits at which a weight fits three signed bytes, and every sum an `int`. A weight has 8 more.
+  // The most fraction bits at which a weight fits three signed bytes, and every sum an `int`. A weight has 8
+  // more.
   constexpr int fewest_bits = 8;
   int bits = 22;
-  while (bits >= fewest_bits && (std::ldexp(largest, bits + 8) > 0x7f7f7f || std::ldexp(reach, bits) > 0x1p30)) --bits;
+  while (bits >= fewest_bits &&
+         (std::ldexp(largest, bits + 8) > 0x7f7f7f || std::ldexp(reach, bits) > 0x1p30))
+    --bits;
   if (bits < fewest_bits) return std::nullopt;
 
-  PlaneBands::Plan plan{.shape = Band<planes>::shape_for(problem, weights), .bits = bits, .redo = {problem, weights}};
+  PlanesPlan plan{
+      .shape = Band<planes>::shape_for(problem, weights), .bits = bits, .redo = {problem, weights}};
   double most_under = 0;
   double most_over = 0;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const double scaled = std::ldexp(static_cast<double>(values[index]) / problem.divisor, bits + 8);
     plan.band.set(plan.shape, static_cast<int>(index), static_cast<int>(std::rint(scaled)));
-    (scaled > std::rint(scaled) ? most_under : most_over) += std::fabs(scaled - std::rint(scaled)) * 255 / 256;
+    (scaled > std::rint(scaled) ? most_under : most_over) +=
+        std::fabs(scaled - std::rint(scaled)) * 255 / 256;
   }
-  // Dropping the lowest plane's last byte loses less than 1 more. The margin covers these doubles, and makes it strict.
+  // Dropping the lowest plane's last byte loses less than 1 more. The margin covers these doubles, and makes
+  // it strict.
   constexpr double margin = 0.01;
-  const double offset = std::ldexp(problem.delta + (problem.rounding == Rounding::toward_zero ? 0.0 : 0.5), bits);
+  const double offset =
+      std::ldexp(problem.delta + (problem.rounding == Rounding::toward_zero ? 0.0 : 0.5), bits);
   plan.start = static_cast<int>(std::ceil(offset + most_under + 1 + margin));
   plan.doubt = static_cast<int>(std::ceil(plan.start - offset + most_over + margin));
   return plan.doubt <= 1 << (bits - 5) ? std::optional(plan) : std::nullopt;
 }
 
+void run(const FilterProblem& problem, Context& context) {
+  const int spare = Band<planes>::expanded_vectors(problem);
+  if (problem.window.common.window.height <= tune("TP_H", 7))
+    return run_byte_tiles<PlaneBands<2>>(problem, context, make_plan, spare);
+  run_byte_tiles<PlaneBands<patch_blocks>>(problem, context, make_plan, spare);
+}
+
 const Registration tensor_planes(Variant<FilterProblem>{
-    .info = {.name = "tensor-planes", .idea = "Weights in fixed point, as three planes of bytes for the int8 tensor cores; pixels left in doubt are redone exactly.",
-             .inputs = "u8 to u8, with host weights of up to 17 x 17 samples, below about 30 times the divisor"},
+    .info = {.name = "tensor-planes",
+             .idea = "Weights in fixed point, as three planes of bytes for the int8 tensor cores; pixels "
+                     "left in doubt are redone exactly.",
+             .inputs =
+                 "u8 to u8, with host weights of up to 17 x 17 samples, below about 30 times the divisor"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
     .priority = [](const FilterProblem&) { return 35; },
-    .run = [](const FilterProblem& problem, Context& context) { run_byte_tiles<PlaneBands>(problem, context, make_plan, Band<planes>::expanded_vectors(problem)); },
+    .run = run,
 });
 
 }  // namespace

@@ -15,7 +15,8 @@ struct WeightedPlane : WindowedPlane {
       : WindowedPlane(problem, tiling), values_(problem.window.of(in.image).values), flip_(problem.flip) {
     if (problem.on_host != nullptr || !valid) return;
     bool finite = values_ != nullptr;
-    for (int i = thread_rank(); i < area() && finite; i += static_cast<int>(blockDim.x)) finite = isfinite(values_[i]);
+    for (int i = thread_rank(); i < area() && finite; i += static_cast<int>(blockDim.x))
+      finite = isfinite(values_[i]);
     valid = __syncthreads_and(finite) != 0;
     if (!finite) raise_flag(problem.flag, flag_bad_parameter);
   }
@@ -49,14 +50,19 @@ struct CheckedSum {
 class FilterEnd {
  public:
   __host__ __device__ explicit FilterEnd(const FilterProblem& problem)
-      : type_(problem.out.type), rounding_(problem.rounding), divisor_(problem.divisor), delta_(problem.delta), divide_(problem.divisor) {}
+      : type_(problem.out.type),
+        rounding_(problem.rounding),
+        divisor_(problem.divisor),
+        delta_(problem.delta),
+        divide_(problem.divisor) {}
 
   /// Stores the sample, and says whether every sum within the error would give it.
   __device__ bool store_if_sure(CheckedSum checked, const Plane& out, int64_t sample, int64_t y) const {
     const double shift = fma(delta_, static_cast<double>(divisor_), 0.0);
     const double total = checked.sum + shift;
     if (!isfinite(total)) return store(total, total, out, sample, y);
-    const double error = checked.error + fabs(fma(delta_, static_cast<double>(divisor_), -shift)) + fabs(lost_in_sum(checked.sum, shift, total));
+    const double error = checked.error + fabs(fma(delta_, static_cast<double>(divisor_), -shift)) +
+                         fabs(lost_in_sum(checked.sum, shift, total));
     const double quotient = divide_.to_odd(total);
     // Doubled, for the roundings of the error's own sum; and the quotient is within an ULP.
     const double reach = error == 0 ? 0 : 2 * divide_(error) + fabs(quotient) * 0x1p-50;
@@ -77,11 +83,16 @@ class FilterEnd {
       return same_bits(value, narrow<T>(high, rounding_));
     };
     switch (type_) {
-      case Type::u8: return as(uint8_t{});
-      case Type::u16: return as(std::uint16_t{});
-      case Type::s16: return as(std::int16_t{});
-      case Type::s32: return as(std::int32_t{});
-      default: return as(float{});
+      case Type::u8:
+        return as(uint8_t{});
+      case Type::u16:
+        return as(std::uint16_t{});
+      case Type::s16:
+        return as(std::int16_t{});
+      case Type::s32:
+        return as(std::int32_t{});
+      default:
+        return as(float{});
     }
   }
 
@@ -95,9 +106,11 @@ class FilterEnd {
 
 /// The plain way to one exact output.
 template <class T>
-__device__ void store_exact_window(const FilterProblem& problem, const WeightedPlane& plane, int64_t sample, int64_t y) {
+__device__ void store_exact_window(const FilterProblem& problem, const WeightedPlane& plane, int64_t sample,
+                                   int64_t y) {
   ExactSum sum;
-  plane.for_each_tap<T>(problem.border, sample, y, [&](T value, int i, int j) { sum.add_product(plane.weight(i, j), value); });
+  plane.for_each_tap<T>(problem.border, sample, y,
+                        [&](T value, int i, int j) { sum.add_product(plane.weight(i, j), value); });
   FilterEnd(problem).store_exact(sum, plane.out, sample, y);
 }
 

@@ -11,8 +11,11 @@ void run(const LabelProblem& problem, Context& context) {
 }
 
 const Registration atomic_counter(Variant<LabelProblem>{
-    .info = {.name = "atomic-counter", .idea = "Global union-find, whose roots take their numbers from an atomic counter.",
-             .accuracy = Accuracy::bounded, .repeatability = Repeatability::none, .note = "labels are not in raster order"},
+    .info = {.name = "atomic-counter",
+             .idea = "Global union-find, whose roots take their numbers from an atomic counter.",
+             .accuracy = Accuracy::bounded,
+             .repeatability = Repeatability::none,
+             .note = "labels are not in raster order"},
     .run = run,
 });
 

@@ -1,5 +1,5 @@
-// With 8-connectivity, the foreground of a 2 x 2 block is always connected, so blocks can be the nodes. A block is
-// named by its first foreground pixel and not by its corner, which keeps the labels in raster order.
+// With 8-connectivity, the foreground of a 2 x 2 block is always connected, so blocks can be the nodes. A
+// block is named by its first foreground pixel and not by its corner, which keeps the labels in raster order.
 #include "variants/label/forest.cuh"
 
 namespace pixelproof {
@@ -23,7 +23,8 @@ __global__ void visit_blocks(LabelProblem problem, Tiling tiling) {
     if (!uniting) {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        if (x + i % 2 < out.width && y + i / 2 < out.height) out.row<int>(y + i / 2)[x + i % 2] = set[i] ? own : background;
+        if (x + i % 2 < out.width && y + i / 2 < out.height)
+          out.row<int>(y + i / 2)[x + i % 2] = set[i] ? own : background;
       }
       return;
     }
@@ -48,8 +49,13 @@ void run(const LabelProblem& problem, Context& context) {
 }
 
 const Registration block_union_find(Variant<LabelProblem>{
-    .info = {.name = "block-union-find", .idea = "Global union-find over 2 x 2 blocks, the field's usual baseline.", .inputs = "8-connectivity, joining non-zero pixels"},
-    .accepts = [](const LabelProblem& problem) { return problem.connectivity == 8 && problem.join == Join::nonzero; },
+    .info = {.name = "block-union-find",
+             .idea = "Global union-find over 2 x 2 blocks, the field's usual baseline.",
+             .inputs = "8-connectivity, joining non-zero pixels"},
+    .accepts =
+        [](const LabelProblem& problem) {
+          return problem.connectivity == 8 && problem.join == Join::nonzero;
+        },
     .priority = [](const LabelProblem&) { return 25; },
     .run = run,
 });

@@ -3,7 +3,8 @@
 namespace pixelproof {
 namespace {
 
-/// Calls `visit(parents, node, parent)` with all the block's threads, for each chunk of pixels in raster order.
+/// Calls `visit(parents, node, parent)` with all the block's threads, for each chunk of pixels in raster
+/// order.
 template <class Visit>
 __device__ void for_each_node(const LabelProblem& problem, const Tiling& tiling, Visit visit) {
   const PixelParents parents{problem.out.plane(tiling.plane())};
@@ -27,7 +28,8 @@ __global__ void unite_neighbours(LabelProblem problem, Tiling tiling) {
   const Mask mask(problem, tiling.plane());
   const PixelParents parents{problem.out.plane(tiling.plane())};
   tiling.for_each_element(parents.out.width, parents.out.height, [&](int64_t x, int64_t y) {
-    mask.for_each_link(x, y, [&](int dx, int dy) { unite(parents, parents.node(x, y), parents.node(x + dx, y + dy)); });
+    mask.for_each_link(
+        x, y, [&](int dx, int dy) { unite(parents, parents.node(x, y), parents.node(x + dx, y + dy)); });
   });
 }
 
@@ -43,11 +45,14 @@ __global__ void name_roots(LabelProblem problem, Tiling tiling, RootCounts roots
   for_each_node(problem, tiling, [&](const PixelParents& parents, int node, int parent) {
     int64_t* starts = roots.of(parents.out);
     if (order == Order::arrival) {
-      if (parent == node) *parents(node) = -1 - static_cast<int>(atomicAdd(reinterpret_cast<unsigned long long*>(starts), 1ULL));
+      if (parent == node)
+        *parents(node) =
+            -1 - static_cast<int>(atomicAdd(reinterpret_cast<unsigned long long*>(starts), 1ULL));
       return;
     }
     const int before = block_sum(parent == node ? 1 : 0).before;
-    if (parent == node) *parents(node) = -1 - before - static_cast<int>(starts[node / chunk_items] - starts[0]);
+    if (parent == node)
+      *parents(node) = -1 - before - static_cast<int>(starts[node / chunk_items] - starts[0]);
   });
 }
 
@@ -76,7 +81,8 @@ void unite_pixels(const LabelProblem& problem, Context& context) {
 
 void number_forest(const LabelProblem& problem, Context& context, Order order) {
   const auto pixels_of = [](const ImageRecord& image) { return int64_t{image.width} * image.height; };
-  const RootCounts roots(context, problem.out, ceil_div(pixels_of(problem.out.first), chunk_items), chunk_items, 1);
+  const RootCounts roots(context, problem.out, ceil_div(pixels_of(problem.out.first), chunk_items),
+                         chunk_items, 1);
   const Tiling chunks = Tiling::of_items(problem.out, chunk_items, pixels_of);
   if (order == Order::arrival) roots.clear(context, problem.out);
   launch(context, chunks.thread_per_element(), count_roots, problem, chunks, roots, order);

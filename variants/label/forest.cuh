@@ -1,4 +1,5 @@
-// What the variants whose nodes are pixels share. Their forest lies in the output, so they need little scratch.
+// What the variants whose nodes are pixels share. Their forest lies in the output, so they need little
+// scratch.
 #pragma once
 
 #include "variants/label/numbering.cuh"
@@ -16,7 +17,9 @@ struct PixelParents {
     if (out.pitch == int64_t{out.width} * static_cast<int>(sizeof(int))) return out.row<int>(0) + node;
     return out.row<int>(node / out.width) + node % out.width;
   }
-  [[nodiscard]] __device__ int node(int64_t x, int64_t y) const { return static_cast<int>(y * out.width + x); }
+  [[nodiscard]] __device__ int node(int64_t x, int64_t y) const {
+    return static_cast<int>(y * out.width + x);
+  }
 };
 
 /// Makes each foreground pixel its own root.
@@ -31,12 +34,17 @@ void number_forest(const LabelProblem& problem, Context& context, Order order = 
 class Mask {
  public:
   __device__ Mask(const LabelProblem& problem, int image)
-      : in_(problem.in.plane(image)), bytes_(size_of(problem.in.type)), by_value_(problem.join == Join::equal), diagonal_(problem.connectivity == 8) {}
+      : in_(problem.in.plane(image)),
+        bytes_(size_of(problem.in.type)),
+        by_value_(problem.join == Join::equal),
+        diagonal_(problem.connectivity == 8) {}
 
   /// Equal for pixels that join; 0 for background, and outside the image.
   __device__ unsigned operator()(int64_t x, int64_t y) const {
     if (x < 0 || y < 0 || x >= in_.width || y >= in_.height) return 0;
-    const unsigned value = bytes_ == 1 ? in_.row<uint8_t>(y)[x] : (bytes_ == 2 ? in_.row<std::uint16_t>(y)[x] : in_.row<unsigned>(y)[x]);
+    const unsigned value = bytes_ == 1
+                               ? in_.row<uint8_t>(y)[x]
+                               : (bytes_ == 2 ? in_.row<std::uint16_t>(y)[x] : in_.row<unsigned>(y)[x]);
     return by_value_ || value == 0 ? value : 1;
   }
 

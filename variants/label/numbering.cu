@@ -10,7 +10,9 @@ __global__ void start_chunks(LabelProblem problem, RootCounts roots) {
   if (problem.counts == nullptr) return;
   __syncthreads();
   for (int64_t image = thread_rank(); image < problem.out.images; image += blockDim.x) {
-    const auto start_of = [&](int64_t index) { return index < problem.out.images ? *roots.of(problem.out.plane(static_cast<int>(index))) : total; };
+    const auto start_of = [&](int64_t index) {
+      return index < problem.out.images ? *roots.of(problem.out.plane(static_cast<int>(index))) : total;
+    };
     problem.counts[image] = static_cast<int>(start_of(image + 1) - start_of(image));
   }
 }
@@ -23,7 +25,8 @@ void start_labels(const LabelProblem& problem, const RootCounts& roots, Context&
 
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context) {
   if (problem.stats.count == nullptr) return;
-  tally_in_rows(context, problem.stats, problem.out, [&] { add_by_block_table(roots.keyed(problem), context); });
+  tally_in_rows(context, problem.stats, problem.out,
+                [&] { add_by_block_table(roots.keyed(problem), context); });
 }
 
 }  // namespace pixelproof

@@ -28,14 +28,17 @@ void run(const LabelProblem& problem, Context& context) {
   for (unsigned again = 1; again != 0;) {
     context.fill(changed, 0, sizeof again);
     launch(context, tiling.thread_per_element(), propagate, problem, tiling, changed);
-    check_cuda(cudaMemcpyAsync(&again, changed, sizeof again, cudaMemcpyDeviceToHost, context.stream().handle), "read a flag");
+    check_cuda(
+        cudaMemcpyAsync(&again, changed, sizeof again, cudaMemcpyDeviceToHost, context.stream().handle),
+        "read a flag");
     synchronize(context.stream());
   }
   number_forest(problem, context);
 }
 
 const Registration propagation(Variant<LabelProblem>{
-    .info = {.name = "propagation", .idea = "Neighbours take the smaller of their labels, until nothing changes."},
+    .info = {.name = "propagation",
+             .idea = "Neighbours take the smaller of their labels, until nothing changes."},
     // Above global union-find only so that `plainest`, which checks large outputs, always finishes soon.
     .priority = [](const LabelProblem&) { return 1; },
     .run = run,

@@ -1,5 +1,5 @@
-// A thread has one word, and a block a tile of 8 x 32 words. The input is read once, the output is written once, and
-// everything between them is small enough to stay in the L2 cache.
+// A thread has one word, and a block a tile of 8 x 32 words. The input is read once, the output is written
+// once, and everything between them is small enough to stay in the L2 cache.
 #include "variants/common/groups.cuh"
 #include "variants/label/runs.cuh"
 #include "variants/label/union_find.cuh"
@@ -18,7 +18,8 @@ constexpr int group = 4;
 struct Place {
   int x, y;
 
-  __device__ explicit Place(int rank) : x(rank & (tile_words - 1)), y(static_cast<int>(static_cast<unsigned>(rank) / tile_words)) {}
+  __device__ explicit Place(int rank)
+      : x(rank & (tile_words - 1)), y(static_cast<int>(static_cast<unsigned>(rank) / tile_words)) {}
   __device__ Place(int across, int down) : x(across), y(down) {}
 
   [[nodiscard]] __device__ bool is_in_tile() const { return x >= 0 && x < tile_words && y >= 0; }
@@ -32,7 +33,9 @@ struct Place {
 };
 
 __device__ unsigned pack_bytes(uint4 bytes) {
-  const auto nibble = [](unsigned four) { return ((((four & 0x7f7f7f7f) + 0x7f7f7f7f) | four) & 0x80808080) * 0x00204081 >> 28; };
+  const auto nibble = [](unsigned four) {
+    return ((((four & 0x7f7f7f7f) + 0x7f7f7f7f) | four) & 0x80808080) * 0x00204081 >> 28;
+  };
   return nibble(bytes.x) | nibble(bytes.y) << 4 | nibble(bytes.z) << 8 | nibble(bytes.w) << 12;
 }
 
@@ -65,7 +68,8 @@ __device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
   return packed;
 }
 
-/// Calls `step()` while `more()`, with the warp together at each step. Left alone, lanes that part never meet again.
+/// Calls `step()` while `more()`, with the warp together at each step. Left alone, lanes that part never meet
+/// again.
 template <class More, class Step>
 __device__ void repeat_together(More more, Step step) {
   while (__any_sync(all_lanes, more())) {
@@ -74,7 +78,8 @@ __device__ void repeat_together(More more, Step step) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads, 6) unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
+__global__ void __launch_bounds__(threads, 6)
+    unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
   __shared__ unsigned words[threads];
   __shared__ int local[threads * slots_per_word];
   const auto in_tile = [&](int node) { return &local[node]; };
@@ -82,7 +87,9 @@ __global__ void __launch_bounds__(threads, 6) unite_runs_in_tiles(LabelProblem p
   const ImageRuns runs = all.of(in);
   const Place own(thread_rank());
   const int first = thread_rank() * slots_per_word;
-  const auto above = [&](Link link) { return first + (link.dx - tile_words) * slots_per_word + link.other_run; };
+  const auto above = [&](Link link) {
+    return first + (link.dx - tile_words) * slots_per_word + link.other_run;
+  };
   tiling.for_each(in.width, in.height, [&](Tile tile) {
     const unsigned word = pack_word<T>(in, tile, problem.in.alignment == sizeof(uint4));
     const int count = run_count(word);
@@ -90,7 +97,9 @@ __global__ void __launch_bounds__(threads, 6) unite_runs_in_tiles(LabelProblem p
     __syncthreads();
 
     // A run's first link needs no union: it is simply its parent.
-    const Neighbourhood around([&](int dx, int dy) { return Place(own.x + dx, own.y + dy).is_in_tile() ? words[thread_rank() + dy * tile_words + dx] : 0; });
+    const Neighbourhood around([&](int dx, int dy) {
+      return Place(own.x + dx, own.y + dy).is_in_tile() ? words[thread_rank() + dy * tile_words + dx] : 0;
+    });
     Contacts contacts = around.contacts(problem.connectivity == 8);
 #pragma unroll 1
     for (int node = first; node < first + count; ++node) local[node] = node;
@@ -117,14 +126,15 @@ __global__ void __launch_bounds__(threads, 6) unite_runs_in_tiles(LabelProblem p
     const int index = own.word(runs, tile);
     const int corner = Place(0).word(runs, tile);
     unsigned roots = 0;
-    int run = 0;
-    repeat_together([&] { return run < count; },
-                    [&] {
-                      const auto root = static_cast<unsigned>(find_root(in_tile, first + run));
-                      const Place place(static_cast<int>(root / slots_per_word));
-                      roots |= root == static_cast<unsigned>(first + run) ? 1U << run : 0;
-                      runs.parents[run++ * runs.words + index] = (corner + place.y * runs.across + place.x) * runs_per_word + static_cast<int>(root % slots_per_word);
-                    });
+    for (int run = 0; __any_sync(all_lanes, run < count); ++run) {
+      const auto root = static_cast<unsigned>(run < count ? find_root(in_tile, first + run) : 0);
+      __syncwarp();
+      const Place place(static_cast<int>(root / slots_per_word));
+      if (run >= count) continue;
+      roots |= root == static_cast<unsigned>(first + run) ? 1U << run : 0;
+      runs.parents[run * runs.words + index] = (corner + place.y * runs.across + place.x) * runs_per_word +
+                                               static_cast<int>(root % slots_per_word);
+    }
     if (!own.is_in(in, tile)) return;
     runs.bits[index] = word;
     runs.roots[index] = roots;
@@ -136,19 +146,25 @@ __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Run
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
   const bool on_top = warp_rank() == 0;
-  const Place own = on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : tile_words - 1, lane_rank());
+  const Place own =
+      on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : tile_words - 1, lane_rank());
   tiling.for_each(in.width, in.height, [&](Tile tile) {
     if (!own.is_in(in, tile)) return;
     const int index = own.word(runs, tile);
-    const Neighbourhood around([&](int dx, int dy) { return Place(own.x + dx, own.y + dy).is_in(in, tile) ? runs.bits[index + dy * runs.across + dx] : 0; });
+    const Neighbourhood around([&](int dx, int dy) {
+      return Place(own.x + dx, own.y + dy).is_in(in, tile) ? runs.bits[index + dy * runs.across + dx] : 0;
+    });
     const int first = index * runs_per_word;
     // Where the row above crosses the seam too, and both sides hang from it, that link is enough.
     const bool linked_above = own.y > 0 && (around.up & around.up_left >> 31) != 0;
-    if (warp_rank() == 1 && around.joins_left() && !linked_above) unite(runs, first, first - runs_per_word + run_count(around.left) - 1);
-    const unsigned bits = on_top ? 0xffU << 8 * (lane_rank() % 4) : (own.y > 0 ? 1U << (own.x == 0 ? 0 : word_bits - 1) : 0);
+    if (warp_rank() == 1 && around.joins_left() && !linked_above)
+      unite(runs, first, first - runs_per_word + run_count(around.left) - 1);
+    const unsigned bits =
+        on_top ? 0xffU << 8 * (lane_rank() % 4) : (own.y > 0 ? 1U << (own.x == 0 ? 0 : word_bits - 1) : 0);
     for (Contacts contacts = around.contacts(problem.connectivity == 8).among(bits); contacts.any() != 0;) {
       const Link link = around.take(contacts);
-      if (!Place(own.x + link.dx, own.y - 1).is_in_tile()) unite(runs, first + link.run, first + (link.dx - runs.across) * runs_per_word + link.other_run);
+      if (!Place(own.x + link.dx, own.y - 1).is_in_tile())
+        unite(runs, first + link.run, first + (link.dx - runs.across) * runs_per_word + link.other_run);
     }
   });
 }
@@ -164,6 +180,7 @@ __global__ void count_run_roots(LabelProblem problem, Tiling tiling, Runs all, R
       const int node = index * runs_per_word + run;
       roots |= flatten(runs, node) == node ? 1U << run : 0;
     });
+    __syncwarp();
     const BlockSum<int> sum = block_sum(__popc(roots));
     if (index < runs.words) runs.roots[index] = roots | sum.before << 16;
     if (thread_rank() == 0) counts.of(in)[index / chunk_items] = sum.total;
@@ -171,14 +188,16 @@ __global__ void count_run_roots(LabelProblem problem, Tiling tiling, Runs all, R
 }
 
 /// Each run's label, through its tile's root to the true one. Several chains of loads are in flight at once.
-__device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int index, int count, int* labels) {
+__device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int index, int count,
+                               int* labels) {
   constexpr int in_flight = 4;
   const auto first_start = static_cast<int>(__ldg(starts));
 #pragma unroll 1
   for (int first = 0; first < count; first += in_flight) {
     int nodes[in_flight];
 #pragma unroll
-    for (int i = 0; i < in_flight; ++i) nodes[i] = __ldg(&runs.parents[lesser(first + i, count - 1) * runs.words + index]);
+    for (int i = 0; i < in_flight; ++i)
+      nodes[i] = __ldg(&runs.parents[lesser(first + i, count - 1) * runs.words + index]);
 #pragma unroll
     for (int& node : nodes) node = __ldg(runs(node));
 #pragma unroll
@@ -186,7 +205,8 @@ __device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int
       const unsigned word = nodes[i] >> 4;
       const unsigned roots = __ldg(&runs.roots[word]);
       const unsigned through = roots & ((2U << (nodes[i] & (runs_per_word - 1))) - 1);
-      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items])) - first_start + static_cast<int>(roots >> 16) + __popc(through);
+      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items])) - first_start +
+                          static_cast<int>(roots >> 16) + __popc(through);
     }
   }
 }
@@ -200,12 +220,14 @@ __device__ Group<int, group> four_labels(unsigned word, int bit, const int* labe
   const int other = own[in_second != 0 ? 1 : 0];
   Group<int, group> pixels;
 #pragma unroll
-  for (int i = 0; i < group; ++i) pixels.set(i, (set >> i & 1) == 0 ? 0 : (i >= 2 && (in_second >> i & 1) != 0 ? other : one));
+  for (int i = 0; i < group; ++i)
+    pixels.set(i, (set >> i & 1) == 0 ? 0 : (i >= 2 && (in_second >> i & 1) != 0 ? other : one));
   return pixels;
 }
 
 /// The warp writes its own four rows of words, eight lanes to a word.
-__device__ void write_words(const Plane& out, Tile tile, unsigned word, const int (*labels)[slots_per_word], bool aligned) {
+__device__ void write_words(const Plane& out, Tile tile, unsigned word, const int (*labels)[slots_per_word],
+                            bool aligned) {
   constexpr int rows = warp_size / tile_words;
   constexpr int half_row = warp_size * group;
   const int64_t top = tile.y + warp_rank() * rows;
@@ -217,18 +239,21 @@ __device__ void write_words(const Plane& out, Tile tile, unsigned word, const in
   const int64_t left = tile.x + lane_rank() * group;
   if (aligned && tile.x + 2 * half_row <= out.width && top + rows <= out.height) {
 #pragma unroll
-    for (int step = 0; step < 2 * rows; ++step) pixels(step).store_aligned(out.row<int>(top + step / 2) + left + step % 2 * half_row);
+    for (int step = 0; step < 2 * rows; ++step)
+      pixels(step).store_aligned(out.row<int>(top + step / 2) + left + step % 2 * half_row);
     return;
   }
 #pragma unroll 1
   for (int step = 0; step < 2 * rows && top + step / 2 < out.height; ++step) {
     const int64_t x = left + step % 2 * half_row;
-    pixels(step).store(out.row<int>(top + step / 2) + x, static_cast<int>(lesser<int64_t>(out.width - x, group)));
+    pixels(step).store(out.row<int>(top + step / 2) + x,
+                       static_cast<int>(lesser<int64_t>(out.width - x, group)));
   }
 }
 
 template <bool with_stats>
-__global__ void __launch_bounds__(threads, with_stats ? 4 : 6) write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+__global__ void __launch_bounds__(threads, with_stats ? 3 : 5)
+    write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
   __shared__ int labels[threads][slots_per_word];
   const Plane out = problem.out.plane(tiling.plane());
   const ImageRuns runs = all.of(out);
@@ -236,7 +261,8 @@ __global__ void __launch_bounds__(threads, with_stats ? 4 : 6) write_run_labels(
   tiling.for_each(out.width, out.height, [&](Tile tile) {
     const unsigned word = own.is_in(out, tile) ? __ldg(&runs.bits[own.word(runs, tile)]) : 0;
     __syncwarp();  // The last tile may still be in use.
-    if (word != 0) look_up_labels(runs, counts.of(out), own.word(runs, tile), run_count(word), labels[thread_rank()]);
+    if (word != 0)
+      look_up_labels(runs, counts.of(out), own.word(runs, tile), run_count(word), labels[thread_rank()]);
     __syncwarp();
 
     write_words(out, tile, word, labels, problem.out.alignment == sizeof(uint4));
@@ -249,7 +275,8 @@ __global__ void __launch_bounds__(threads, with_stats ? 4 : 6) write_run_labels(
       repeat_together([&] { return starts != 0; },
                       [&] {
                         const int start = __ffs(static_cast<int>(starts)) - 1;
-                        table.add(*label++, Part::run(own.x * word_bits + start, own.y, __ffs(static_cast<int>(ends)) - start));
+                        table.add(*label++, Part::run(own.x * word_bits + start, own.y,
+                                                      __ffs(static_cast<int>(ends)) - start));
                         starts &= starts - 1;
                         ends &= ends - 1;
                       });
@@ -262,25 +289,42 @@ void run(const LabelProblem& problem, Context& context) {
   const Batch& in = problem.in;
   const Shares shares = Runs::shares_of(in);
   const Runs runs{shares, context.scratch<unsigned>(shares.total(in) * Runs::words_of_scratch)};
-  const RootCounts counts(context, in, ceil_div(shares.per_image, chunk_items), word_bits * chunk_items, ceil_div(shares.per_image, chunk_items) + 1);
+  const RootCounts counts(context, in, ceil_div(shares.per_image, chunk_items), word_bits * chunk_items,
+                          ceil_div(shares.per_image, chunk_items) + 1);
   const Tiling tiles = Tiling::of_pixels(in, tile_words * word_bits, tile_rows);
-  const Tiling chunks = Tiling::of_items(in, chunk_items, [](const ImageRecord& image) { return words_in(image.width, image.height); });
+  const Tiling chunks = Tiling::of_items(
+      in, chunk_items, [](const ImageRecord& image) { return words_in(image.width, image.height); });
   const LaunchShape per_word{tiles.blocks(), threads};
 
-  with_bits_of(in.type, [&]<class T>(T) { launch(context, per_word, unite_runs_in_tiles<T>, problem, tiles, runs); });
-  launch(context, {tiles.blocks(), (problem.connectivity == 8 ? 3U : 2U) * warp_size}, unite_runs_across_seams, problem, tiles, runs);
+  with_bits_of(in.type,
+               [&]<class T>(T) { launch(context, per_word, unite_runs_in_tiles<T>, problem, tiles, runs); });
+  launch(context, {tiles.blocks(), (problem.connectivity == 8 ? 3U : 2U) * warp_size},
+         unite_runs_across_seams, problem, tiles, runs);
   launch(context, chunks.thread_per_element(), count_run_roots, problem, chunks, runs, counts);
   start_labels(problem, counts, context);
-  if (problem.stats.count == nullptr) return launch(context, per_word, write_run_labels<false>, problem, tiles, runs, counts);
-  tally_in_rows(context, problem.stats, problem.out, [&] { launch(context, per_word, write_run_labels<true>, problem, tiles, runs, counts); });
+  if (problem.stats.count == nullptr)
+    return launch(context, per_word, write_run_labels<false>, problem, tiles, runs, counts);
+  tally_in_rows(context, problem.stats, problem.out,
+                [&] { launch(context, per_word, write_run_labels<true>, problem, tiles, runs, counts); });
 }
 
 const Registration run_union_find(Variant<LabelProblem>{
-    .info = {.name = "run-union-find", .idea = "Union-find over runs of bit-packed rows, in tiles and then across seams; stats are added run by run.",
+    .info = {.name = "run-union-find",
+             .idea = "Union-find over runs of bit-packed rows, in tiles and then across seams; stats are "
+                     "added run by run.",
              .inputs = "joining non-zero pixels, with fewer than 2^27 words of 32 an image"},
-    .accepts = [](const LabelProblem& problem) { return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27; },
+    .accepts =
+        [](const LabelProblem& problem) {
+          return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27;
+        },
     // Narrow images leave words mostly empty, and would take more than 4 bytes of scratch a pixel.
-    .priority = [](const LabelProblem& problem) { return Runs::shares_of(problem.in).total(problem.in) * (Runs::words_of_scratch + 1) + 16 <= problem.in.pixels ? 30 : 10; },
+    .priority =
+        [](const LabelProblem& problem) {
+          return Runs::shares_of(problem.in).total(problem.in) * (Runs::words_of_scratch + 1) + 16 <=
+                         problem.in.pixels
+                     ? 30
+                     : 10;
+        },
     .run = run,
 });
 

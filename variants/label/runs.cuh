@@ -12,7 +12,9 @@ __device__ inline unsigned run_starts(unsigned word) { return word & ~(word << 1
 __device__ inline unsigned run_ends(unsigned word) { return word & ~(word >> 1); }
 __device__ inline int run_count(unsigned word) { return __popc(run_starts(word)); }
 /// Which of the word's runs holds this bit.
-__device__ inline int run_at(unsigned word, int bit) { return __popc(run_starts(word) << (word_bits - 1 - bit)) - 1; }
+__device__ inline int run_at(unsigned word, int bit) {
+  return __popc(run_starts(word) << (word_bits - 1 - bit)) - 1;
+}
 
 template <class Visit>
 __device__ void for_each_bit(unsigned bits, Visit visit) {
@@ -26,8 +28,8 @@ struct Contacts {
   [[nodiscard]] __device__ unsigned any() const { return behind | forward; }
   [[nodiscard]] __device__ Contacts among(unsigned bits) const { return {behind & bits, forward & bits}; }
 
-  /// Removes and returns the first contact of each of the word's runs. Adding the contacts to the word starts a carry
-  /// at each run's first, which clears that bit and no later contact's.
+  /// Removes and returns the first contact of each of the word's runs. Adding the contacts to the word starts
+  /// a carry at each run's first, which clears that bit and no later contact's.
   __device__ Contacts take_firsts(unsigned word) {
     const unsigned firsts = any() & ~(word + any());
     const Contacts taken{behind & firsts, forward & firsts & ~behind};
@@ -47,7 +49,12 @@ struct Neighbourhood {
 
   template <class WordAt>
   __device__ explicit Neighbourhood(WordAt word_at)
-      : own(word_at(0, 0)), left(word_at(-1, 0)), right(word_at(1, 0)), up(word_at(0, -1)), up_left(word_at(-1, -1)), up_right(word_at(1, -1)) {}
+      : own(word_at(0, 0)),
+        left(word_at(-1, 0)),
+        right(word_at(1, 0)),
+        up(word_at(0, -1)),
+        up_left(word_at(-1, -1)),
+        up_right(word_at(1, -1)) {}
 
   [[nodiscard]] __device__ bool joins_left() const { return (own & left >> 31) != 0; }
 
@@ -65,7 +72,8 @@ struct Neighbourhood {
     const int bit = __ffs(static_cast<int>(rest.any())) - 1;
     const bool is_forward = (rest.behind >> bit & 1) == 0;
     const int other = is_forward ? bit + 1 : bit - static_cast<int>(~up >> bit & 1);
-    rest = is_forward ? Contacts{rest.behind, rest.forward & (rest.forward - 1)} : Contacts{rest.behind & (rest.behind - 1), rest.forward};
+    rest = is_forward ? Contacts{rest.behind, rest.forward & (rest.forward - 1)}
+                      : Contacts{rest.behind & (rest.behind - 1), rest.forward};
     const int dx = other >> 5;
     return {run_at(own, bit), dx, run_at(dx < 0 ? up_left : (dx > 0 ? up_right : up), other & 31)};
   }
@@ -75,14 +83,19 @@ struct Neighbourhood {
 struct ImageRuns {
   int across, words;
   unsigned* bits;
-  /// For each word: which runs are roots, in the low half; and later, in the high, the roots before it in its chunk.
+  /// For each word: which runs are roots, in the low half; and later, in the high, the roots before it in its
+  /// chunk.
   unsigned* roots;
   int* parents;  ///< By run and then word, so that neighbouring threads read neighbouring addresses.
 
-  __device__ int* operator()(int node) const { return parents + ((node & (runs_per_word - 1)) * words + (node >> 4)); }
+  __device__ int* operator()(int node) const {
+    return parents + ((node & (runs_per_word - 1)) * words + (node >> 4));
+  }
 };
 
-__host__ __device__ inline int64_t words_in(int width, int height) { return ceil_div<int64_t>(width, word_bits) * height; }
+__host__ __device__ inline int64_t words_in(int width, int height) {
+  return ceil_div<int64_t>(width, word_bits) * height;
+}
 
 /// A batch's scratch.
 struct Runs {
@@ -92,7 +105,8 @@ struct Runs {
   unsigned* memory;
 
   static Shares shares_of(const Batch& batch) {
-    return batch.ragged != nullptr ? Shares{batch.tallest + int64_t{1}, word_bits} : Shares{words_in(batch.widest, batch.tallest), 0};
+    return batch.ragged != nullptr ? Shares{batch.tallest + int64_t{1}, word_bits}
+                                   : Shares{words_in(batch.widest, batch.tallest), 0};
   }
 
   [[nodiscard]] __device__ ImageRuns of(const Plane& plane) const {

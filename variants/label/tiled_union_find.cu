@@ -28,7 +28,8 @@ __global__ void unite_in_tiles(LabelProblem problem, Tiling tiling) {
     __syncthreads();
     if (x >= parents.out.width || y >= parents.out.height) return;
     const int root = find_root(in_tile, own);
-    parents.out.row<int>(y)[x] = mask(x, y) != 0 ? parents.node(tile.x + root % width, tile.y + root / width) : background;
+    parents.out.row<int>(y)[x] =
+        mask(x, y) != 0 ? parents.node(tile.x + root % width, tile.y + root / width) : background;
   });
 }
 
@@ -51,7 +52,8 @@ void run(const LabelProblem& problem, Context& context) {
 }
 
 const Registration tiled_union_find(Variant<LabelProblem>{
-    .info = {.name = "tiled-union-find", .idea = "Union-find in each tile's shared memory, and then across the seams."},
+    .info = {.name = "tiled-union-find",
+             .idea = "Union-find in each tile's shared memory, and then across the seams."},
     .priority = [](const LabelProblem&) { return 20; },
     .run = run,
 });

@@ -1,7 +1,7 @@
 // Union-find that any number of threads may use at once. `Parents` gives the address of a node's parent.
 //
-// A parent is never larger than its child, and only ever falls. So the root of a finished set is its least node,
-// whatever the schedule was.
+// A parent is never larger than its child, and only ever falls. So the root of a finished set is its least
+// node, whatever the schedule was.
 #pragma once
 
 #include "variants/common/kernel.cuh"

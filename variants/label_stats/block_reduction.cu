@@ -16,7 +16,8 @@ using Keys = Group<unsigned, group>;
 __device__ Part part_of(unsigned alike, unsigned x, unsigned y) {
   const unsigned area = __popc(alike);
   const unsigned first = x + __ffs(static_cast<int>(alike)) - 1;
-  const auto places = static_cast<unsigned>(0x6655443333221100 >> 4 * alike & 0xf);  // The sum of each set's places.
+  const auto places =
+      static_cast<unsigned>(0x6655443333221100 >> 4 * alike & 0xf);  // The sum of each set's places.
   return {area, area * x + places, area * y, first, x + 31 - __clz(alike), y, y << 16 | first};
 }
 
@@ -39,10 +40,13 @@ __global__ void __launch_bounds__(usual_threads, 4) add_blocks(Keyed keyed, Tili
   tiling.for_each(keys.width, keys.height, [&](Tile tile) {
     BlockTable table(keyed.tallies_of(keys), tile);
     const auto present = static_cast<int>(lesser<int64_t>(keys.width - tile.x - x, group));
-    const auto end = static_cast<int>(lesser<int64_t>((warp_rank() + 1) * rows_per_warp, keys.height - tile.y));
+    const auto end =
+        static_cast<int>(lesser<int64_t>((warp_rank() + 1) * rows_per_warp, keys.height - tile.y));
     const auto address = [&](int y) { return keys.row<unsigned>(tile.y + y) + tile.x + x; };
     int y = warp_rank() * rows_per_warp;
-    for (; keyed.keys.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width && y + rows_in_flight <= end; y += rows_in_flight) {
+    for (; keyed.keys.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width &&
+           y + rows_in_flight <= end;
+         y += rows_in_flight) {
       Keys rows[rows_in_flight];
 #pragma unroll
       for (int i = 0; i < rows_in_flight; ++i) rows[i] = Keys::load_aligned(address(y + i));
@@ -61,9 +65,12 @@ __global__ void __launch_bounds__(usual_threads, 4) add_blocks(Keyed keyed, Tili
 }
 
 const Registration block_reduction(Variant<LabelStatsProblem>{
-    .info = {.name = "block-reduction", .idea = "Registers, then a block's hash table in shared memory; only what overflows it, and each tile's totals, use global atomics."},
+    .info = {.name = "block-reduction",
+             .idea = "Registers, then a block's hash table in shared memory; only what overflows it, and "
+                     "each tile's totals, use global atomics."},
     .priority = [](const LabelStatsProblem&) { return 20; },
-    .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add_by_block_table); },
+    .run = [](const LabelStatsProblem& problem,
+              Context& context) { run_stats(problem, context, add_by_block_table); },
 });
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 namespace pixelproof {
 
-/// A block's hash table of parts, in shared memory, so that a component costs global atomics once for each tile.
-/// A key that finds no place goes straight to global memory.
+/// A block's hash table of parts, in shared memory, so that a component costs global atomics once for each
+/// tile. A key that finds no place goes straight to global memory.
 class BlockTable {
  public:
   /// The whole block constructs it, and later calls `finish`.
@@ -30,8 +30,11 @@ class BlockTable {
     const unsigned holders = __ballot_sync(all_lanes, held_key_ != 0);
     const int leader = __ffs(static_cast<int>(holders)) - 1;
     const bool follows = __shfl_sync(all_lanes, held_key_, leader) == held_key_;
-    const Part merged = (follows ? held_ : Part{}).across(all_lanes);
-    if (held_key_ != 0 && (!follows || lane_rank() == leader)) insert(held_key_, follows ? merged : held_);
+    Part merged;
+    if (follows) merged = held_;
+    merged = merged.across(all_lanes);
+    if (follows) held_ = merged;
+    if (held_key_ != 0 && (!follows || lane_rank() == leader)) insert(held_key_, held_);
     __syncthreads();
     for (int slot = thread_rank(); slot < slots; slot += static_cast<int>(blockDim.x)) {
       if (entries()[slot].key != 0) tallies_.add(entries()[slot].key, part_at(slot), tile_);
@@ -53,7 +56,8 @@ class BlockTable {
     return table;
   }
   __device__ static void store(int slot, unsigned key, const Part& part) {
-    entries()[slot] = {key, part.area, part.sum_x, part.sum_y, part.left, part.right, part.bottom, part.first, 0};
+    entries()[slot] = {key,        part.area,   part.sum_x, part.sum_y, part.left,
+                       part.right, part.bottom, part.first, 0};
   }
   __device__ static Part part_at(int slot) {
     const Entry& entry = entries()[slot];

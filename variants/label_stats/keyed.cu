@@ -1,9 +1,9 @@
 // From labels to keys, and from tallies to rows.
 //
-// Labels with a small enough largest are their own keys, and the tallies that got pixels are then packed into rows.
-// Any others are first replaced by their ranks, found five bits at a time: each distinct (image, leading bits) has an
-// id and a word that marks which next five bits occur, and counting the marks gives the next ids, in order. That needs
-// no sort and no hash table, and memory in proportion to the pixels.
+// Labels with a small enough largest are their own keys, and the tallies that got pixels are then packed into
+// rows. Any others are first replaced by their ranks, found five bits at a time: each distinct (image,
+// leading bits) has an id and a word that marks which next five bits occur, and counting the marks gives the
+// next ids, in order. That needs no sort and no hash table, and memory in proportion to the pixels.
 #include "variants/label_stats/keyed.cuh"
 
 namespace pixelproof {
@@ -24,12 +24,14 @@ __global__ void start_present(LabelStatsProblem problem, int64_t* chunks, int64_
 }
 
 /// With no `starts`, there is just one chunk.
-__global__ void pack_present(LabelStatsProblem problem, const Tally* tallies, int64_t count, const int64_t* starts) {
+__global__ void pack_present(LabelStatsProblem problem, const Tally* tallies, int64_t count,
+                             const int64_t* starts) {
   for_each_chunk(count, [&](int64_t chunk, int64_t item) {
     const bool present = item < count && tallies[item].area != 0;
     const BlockSum<int> sum = block_sum(present ? 1 : 0);
     const int64_t row = (starts != nullptr ? starts[chunk] : 0) + sum.before;
-    if (present && row < problem.stats.capacity) problem.stats.rows[row] = finished(tallies[item], problem.labels);
+    if (present && row < problem.stats.capacity)
+      problem.stats.rows[row] = finished(tallies[item], problem.labels);
     if (starts == nullptr && item == 0) publish_count(problem.stats, sum.total, problem.flag);
   });
 }
@@ -57,7 +59,9 @@ struct Level {
   int64_t* ids;        ///< How many there are.
   int64_t* first_ids;  ///< Of each image.
 
-  [[nodiscard]] __device__ int64_t marks_before(int64_t id) const { return starts[id / chunk_items] + in_chunk[id]; }
+  [[nodiscard]] __device__ int64_t marks_before(int64_t id) const {
+    return starts[id / chunk_items] + in_chunk[id];
+  }
 };
 
 struct Ranking {
@@ -78,7 +82,8 @@ __global__ void descend(Ranking ranking, Tiling tiling, int shift, bool is_top) 
     if (label == 0) return;
     if (!is_top) {
       const int64_t above = ranking.above.first_ids[labels.image] + rank - 1;
-      const unsigned earlier = ranking.above.marks[above] & ((1U << (label >> (shift + digit_bits) & 31)) - 1);
+      const unsigned earlier =
+          ranking.above.marks[above] & ((1U << (label >> (shift + digit_bits) & 31)) - 1);
       rank = static_cast<unsigned>(ranking.above.marks_before(above) + __popc(earlier) - first_id + 1);
     }
     if (shift < 0) return;
@@ -136,9 +141,11 @@ void stats_by_rank(const LabelStatsProblem& problem, Context& context, AddKeys a
   const Batch& labels = problem.labels;
   const auto new_level = [&] {
     return Level{context.scratch<unsigned>(labels.pixels), context.scratch<unsigned>(labels.pixels + 1),
-                 context.scratch<int64_t>(labels.pixels / chunk_items + 2), context.scratch<int64_t>(1), context.scratch<int64_t>(labels.images)};
+                 context.scratch<int64_t>(labels.pixels / chunk_items + 2), context.scratch<int64_t>(1),
+                 context.scratch<int64_t>(labels.images)};
   };
-  Ranking ranking{{labels, problem.largest_label, problem.flag}, scratch_like(labels, context), new_level(), new_level()};
+  Ranking ranking{
+      {labels, problem.largest_label, problem.flag}, scratch_like(labels, context), new_level(), new_level()};
   const Tiling tiling = pixel_tiles(labels);
   const LaunchShape over_ids = chunk_grid(context, labels.pixels + 1);
   const int top = (static_cast<int>(std::bit_width(problem.largest_label | 1)) - 1) / digit_bits * digit_bits;
@@ -151,7 +158,14 @@ void stats_by_rank(const LabelStatsProblem& problem, Context& context, AddKeys a
     std::swap(ranking.above, ranking.level);
   }
   tally_in_rows(context, problem.stats, labels, [&] {
-    add({ranking.ranks, ~0U, nullptr, reinterpret_cast<Tally*>(problem.stats.rows), problem.stats.capacity, {1, 0}, ranking.level.first_ids}, context);
+    add({ranking.ranks,
+         ~0U,
+         nullptr,
+         reinterpret_cast<Tally*>(problem.stats.rows),
+         problem.stats.capacity,
+         {1, 0},
+         ranking.level.first_ids},
+        context);
   });
 }
 
@@ -159,7 +173,8 @@ void stats_by_rank(const LabelStatsProblem& problem, Context& context, AddKeys a
 
 void run_stats(const LabelStatsProblem& problem, Context& context, AddKeys add) {
   // Either way, scratch stays within about 32 bytes a pixel.
-  const bool tallies_fit = int64_t{problem.largest_label} * problem.labels.images <= problem.labels.pixels / 2 + 1;
+  const bool tallies_fit =
+      int64_t{problem.largest_label} * problem.labels.images <= problem.labels.pixels / 2 + 1;
   (tallies_fit ? stats_by_label : stats_by_rank)(problem, context, add);
 }
 

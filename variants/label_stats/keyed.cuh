@@ -7,14 +7,18 @@ namespace pixelproof {
 
 /// Where each image's items start in an array that several images share.
 struct Shares {
-  int64_t per_image;   ///< For a tensor, exactly; for a ragged batch, what rounding up can add.
-  int pixels_per_item; ///< For a ragged batch; 0 for a tensor.
+  int64_t per_image;    ///< For a tensor, exactly; for a ragged batch, what rounding up can add.
+  int pixels_per_item;  ///< For a ragged batch; 0 for a tensor.
 
   [[nodiscard]] __host__ __device__ int64_t start(int64_t pixels_before, int image) const {
     return image * per_image + (pixels_per_item != 0 ? pixels_before / pixels_per_item : 0);
   }
-  [[nodiscard]] __device__ int64_t start(const Plane& plane) const { return start(plane.samples_before, plane.image); }
-  [[nodiscard]] __host__ __device__ int64_t total(const Batch& batch) const { return start(batch.pixels, batch.images); }
+  [[nodiscard]] __device__ int64_t start(const Plane& plane) const {
+    return start(plane.samples_before, plane.image);
+  }
+  [[nodiscard]] __host__ __device__ int64_t total(const Batch& batch) const {
+    return start(batch.pixels, batch.images);
+  }
 };
 
 struct Keyed {

@@ -8,7 +8,8 @@ __global__ void add_pixels(Keyed keyed, Tiling tiling) {
   const Plane keys = keyed.keys.plane(tiling.plane());
   const ImageTallies tallies = keyed.tallies_of(keys);
   tiling.for_each_element(keys.width, keys.height, [&](int64_t x, int64_t y) {
-    if (const unsigned key = keyed.checked(keys.row<unsigned>(y)[x])) tallies.add(key, Part::run(0, 0, 1), {x, y});
+    if (const unsigned key = keyed.checked(keys.row<unsigned>(y)[x]))
+      tallies.add(key, Part::run(0, 0, 1), {x, y});
   });
 }
 
@@ -18,7 +19,8 @@ void add(const Keyed& keyed, Context& context) {
 }
 
 const Registration pixel_atomics(Variant<LabelStatsProblem>{
-    .info = {.name = "pixel-atomics", .idea = "Every pixel updates its label's row with seven global atomics."},
+    .info = {.name = "pixel-atomics",
+             .idea = "Every pixel updates its label's row with seven global atomics."},
     .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add); },
 });
 

@@ -1,4 +1,5 @@
-// Sums for a component, on their way from pixels to a row of the table. They are integers, so no order matters.
+// Sums for a component, on their way from pixels to a row of the table. They are integers, so no order
+// matters.
 #pragma once
 
 #include <pixelproof/label.hpp>
@@ -19,18 +20,21 @@ struct Part {
   }
 
   __device__ void add(const Part& other) {
-    *this = {area + other.area, sum_x + other.sum_x, sum_y + other.sum_y, lesser(left, other.left), greater(right, other.right),
-             greater(bottom, other.bottom), lesser(first, other.first)};
+    *this = {area + other.area,         sum_x + other.sum_x,         sum_y + other.sum_y,
+             lesser(left, other.left),  greater(right, other.right), greater(bottom, other.bottom),
+             lesser(first, other.first)};
   }
 
   /// The parts of these lanes, together.
   [[nodiscard]] __device__ Part across(unsigned lanes) const {
-    return {__reduce_add_sync(lanes, area), __reduce_add_sync(lanes, sum_x), __reduce_add_sync(lanes, sum_y), __reduce_min_sync(lanes, left),
-            __reduce_max_sync(lanes, right), __reduce_max_sync(lanes, bottom), __reduce_min_sync(lanes, first)};
+    return {__reduce_add_sync(lanes, area), __reduce_add_sync(lanes, sum_x), __reduce_add_sync(lanes, sum_y),
+            __reduce_min_sync(lanes, left), __reduce_max_sync(lanes, right), __reduce_max_sync(lanes, bottom),
+            __reduce_min_sync(lanes, first)};
   }
 };
 
-/// A whole component so far, in place of its row. All zeros is empty: a minimum is kept as its complement's maximum.
+/// A whole component so far, in place of its row. All zeros is empty: a minimum is kept as its complement's
+/// maximum.
 struct alignas(ComponentStats) Tally {
   unsigned area, not_left, right, bottom, not_first, image;
   unsigned long long sum_x, sum_y;
@@ -65,10 +69,18 @@ __device__ inline ComponentStats finished(const Tally& tally, const Batch& label
   const auto first = static_cast<int>(~tally.not_first);
   const auto left = static_cast<int>(~tally.not_left);
   const int top = first / plane.width;
-  return {plane.image, plane.row<unsigned>(top)[first - top * plane.width], static_cast<int>(tally.area), left, top,
-          static_cast<int>(tally.right) - left + 1, static_cast<int>(tally.bottom) - top + 1, first,
-          static_cast<int64_t>(tally.sum_x), static_cast<int64_t>(tally.sum_y),
-          static_cast<double>(tally.sum_x) / tally.area, static_cast<double>(tally.sum_y) / tally.area};
+  return {plane.image,
+          plane.row<unsigned>(top)[first - top * plane.width],
+          static_cast<int>(tally.area),
+          left,
+          top,
+          static_cast<int>(tally.right) - left + 1,
+          static_cast<int>(tally.bottom) - top + 1,
+          first,
+          static_cast<int64_t>(tally.sum_x),
+          static_cast<int64_t>(tally.sum_y),
+          static_cast<double>(tally.sum_x) / tally.area,
+          static_cast<double>(tally.sum_y) / tally.area};
 }
 
 __device__ inline void publish_count(const StatsTable& table, int64_t count, std::uint32_t* flag) {
@@ -84,8 +96,8 @@ __global__ void visit_rows(StatsTable table, Batch labels) {
   for_each_chunk(rows, [&](int64_t /*chunk*/, int64_t row) {
     if (row >= rows) return;
 
-
-    table.rows[row] = finishing ? finished(reinterpret_cast<const Tally*>(table.rows)[row], labels) : ComponentStats{};
+    table.rows[row] =
+        finishing ? finished(reinterpret_cast<const Tally*>(table.rows)[row], labels) : ComponentStats{};
   });
 }
 

@@ -24,7 +24,8 @@ void add(const Keyed& keyed, Context& context) {
 }
 
 const Registration warp_aggregated(Variant<LabelStatsProblem>{
-    .info = {.name = "warp-aggregated", .idea = "The lanes that share a label add up first, and one of them does the atomics."},
+    .info = {.name = "warp-aggregated",
+             .idea = "The lanes that share a label add up first, and one of them does the atomics."},
     .priority = [](const LabelStatsProblem&) { return 10; },
     .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add); },
 });

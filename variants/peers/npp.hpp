@@ -14,13 +14,19 @@ namespace pixelproof::npp {
 
 inline VariantInfo peer(std::string name, std::string idea, std::string inputs) {
   const NppLibraryVersion* version = nppGetLibVersion();
-  return {.name = std::move(name), .idea = std::move(idea), .inputs = std::move(inputs), .role = Role::peer,
-          .library = "NPP " + std::to_string(version->major) + "." + std::to_string(version->minor) + "." + std::to_string(version->build)};
+  return {.name = std::move(name),
+          .idea = std::move(idea),
+          .inputs = std::move(inputs),
+          .role = Role::peer,
+          .library = "NPP " + std::to_string(version->major) + "." + std::to_string(version->minor) + "." +
+                     std::to_string(version->build)};
 }
 
 /// Positive statuses are warnings.
 inline void check(NppStatus status, const char* function) {
-  if (status < 0) throw Error(ErrorKind::device_failure, std::string(function) + " returned status " + std::to_string(status));
+  if (status < 0)
+    throw Error(ErrorKind::device_failure,
+                std::string(function) + " returned status " + std::to_string(status));
   check_cuda(cudaGetLastError(), "launch NPP's kernel");
 }
 
@@ -57,15 +63,16 @@ inline bool can_address(const Batch& batch) {
 /// What all of NPP's filters need.
 template <class Problem>
 bool can_filter(const Problem& problem) {
-  return can_address(problem.in) && can_address(problem.out) && !problem.window.varies && problem.in.plane_channels() != 2 &&
-         problem.in.type == problem.out.type && problem.border.mode == BorderMode::replicate && problem.rounding == Rounding::nearest_even;
+  return can_address(problem.in) && can_address(problem.out) && !problem.window.varies &&
+         problem.in.plane_channels() != 2 && problem.in.type == problem.out.type &&
+         problem.border.mode == BorderMode::replicate && problem.rounding == Rounding::nearest_even;
 }
 
 /// Whether the batch's images follow one another, so that one call can take them as one tall image.
 inline bool can_stack(const Batch& batch) {
   const Plane plane = batch.host_plane(0);
-  return can_address(batch) && batch.layout == Layout::interleaved && batch.image_pitch == plane.pitch * plane.height &&
-         batch.image_pitch * batch.images <= INT_MAX;
+  return can_address(batch) && batch.layout == Layout::interleaved &&
+         batch.image_pitch == plane.pitch * plane.height && batch.image_pitch * batch.images <= INT_MAX;
 }
 
 template <class... Batches>
@@ -85,21 +92,28 @@ Variant<Problem> stacked(VariantInfo info) {
   info.note = "one tall image, so wrong where images meet";
   info.timed_only = true;
   return {.info = info,
-          .accepts = [](const Problem& problem) { return accepts(problem) && problem.in.images > 1 && can_stack(problem.in) && can_stack(problem.out); },
-          .run = [](const Problem& given, Context& context) {
-            Problem problem = given;
-            stack(problem.in, problem.out);
-            run(problem, context);
-          }};
+          .accepts =
+              [](const Problem& problem) {
+                return accepts(problem) && problem.in.images > 1 && can_stack(problem.in) &&
+                       can_stack(problem.out);
+              },
+          .run =
+              [](const Problem& given, Context& context) {
+                Problem problem = given;
+                stack(problem.in, problem.out);
+                run(problem, context);
+              }};
 }
 
 /// The one of three functions that fits a channel count of 1, 3 or 4.
-#define PIXELPROOF_BY_CHANNELS(channels, stem) ((channels) == 1 ? stem##_C1R_Ctx : ((channels) == 3 ? stem##_C3R_Ctx : stem##_C4R_Ctx))
+#define PIXELPROOF_BY_CHANNELS(channels, stem) \
+  ((channels) == 1 ? stem##_C1R_Ctx : ((channels) == 3 ? stem##_C3R_Ctx : stem##_C4R_Ctx))
 
 /// Calls `call(in, out)` for each plane, and checks the status that it returns.
 template <class Problem, class Call>
 void each_plane(const Problem& problem, const char* function, Call call) {
-  for (int index = 0; index < problem.in.planes(); ++index) check(call(problem.in.host_plane(index), problem.out.host_plane(index)), function);
+  for (int index = 0; index < problem.in.planes(); ++index)
+    check(call(problem.in.host_plane(index), problem.out.host_plane(index)), function);
 }
 
 }  // namespace pixelproof::npp

@@ -1,5 +1,5 @@
-// NPP joins equal values, labels the background too, and needs packed output rows. So it labels into scratch memory,
-// and one more kernel copies the foreground's labels out.
+// NPP joins equal values, labels the background too, and needs packed output rows. So it labels into scratch
+// memory, and one more kernel copies the foreground's labels out.
 #include <pixelproof/label.hpp>
 #include <pixelproof/launch.cuh>
 
@@ -17,8 +17,8 @@ __global__ void keep_foreground(Plane in, const Npp32u* labels, Plane out) {
 }
 
 bool accepts(const LabelProblem& problem) {
-  return problem.in.type == Type::u8 && problem.join == Join::equal && problem.stats.count == nullptr && can_address(problem.in) &&
-         problem.in.pixels < INT_MAX / 16;
+  return problem.in.type == Type::u8 && problem.join == Join::equal && problem.stats.count == nullptr &&
+         can_address(problem.in) && problem.in.pixels < INT_MAX / 16;
 }
 
 template <bool compress>
@@ -30,7 +30,8 @@ void run(const LabelProblem& problem, Context& context) {
   int markers_bytes = 0;
   int compress_bytes = 0;
   check(nppiLabelMarkersUFGetBufferSize_32u_C1R(extent, &markers_bytes), "nppiLabelMarkersUFGetBufferSize");
-  check(nppiCompressMarkerLabelsGetBufferSize_32u_C1R(pixels, &compress_bytes), "nppiCompressMarkerLabelsGetBufferSize");
+  check(nppiCompressMarkerLabelsGetBufferSize_32u_C1R(pixels, &compress_bytes),
+        "nppiCompressMarkerLabelsGetBufferSize");
   auto* labels = context.scratch<Npp32u>(pixels);
   auto* buffer = context.scratch<Npp8u>(std::max(markers_bytes, compress_bytes));
   // Its own count includes the background's regions.
@@ -38,27 +39,35 @@ void run(const LabelProblem& problem, Context& context) {
 
   each_plane(problem, "nppiLabelMarkersUF or Compress", [&](const Plane& in, const Plane& out) {
     NppStatus status = nppiLabelMarkersUF_8u32u_C1R_Ctx(in.row<Npp8u>(0), step(in), labels, packed, extent,
-                                                        problem.connectivity == 8 ? nppiNormInf : nppiNormL1, buffer, stream);
+                                                        problem.connectivity == 8 ? nppiNormInf : nppiNormL1,
+                                                        buffer, stream);
     int largest = 0;
-    if (compress && status >= 0) status = nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(labels, packed, extent, pixels, &largest, buffer, stream);
+    if (compress && status >= 0)
+      status =
+          nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(labels, packed, extent, pixels, &largest, buffer, stream);
     launch(context, {static_cast<unsigned>(pixels / 256 + 1), 256}, keep_foreground, in, labels, out);
     return status;
   });
 }
 
 VariantInfo info(std::string name, std::string idea, std::string note) {
-  VariantInfo about = peer(std::move(name), std::move(idea), "tensors of u8, joining equal pixels, with no stats");
+  VariantInfo about =
+      peer(std::move(name), std::move(idea), "tensors of u8, joining equal pixels, with no stats");
   about.accuracy = Accuracy::bounded;  // The order of its labels is a convention.
   about.note = std::move(note);
   return about;
 }
 
 const Registration markers(Variant<LabelProblem>{
-    .info = info("npp-markers", "nppiLabelMarkersUF.", "labels are left unnumbered"), .accepts = accepts, .run = run<false>});
+    .info = info("npp-markers", "nppiLabelMarkersUF.", "labels are left unnumbered"),
+    .accepts = accepts,
+    .run = run<false>});
 
 const Registration compressed(Variant<LabelProblem>{
-    .info = info("npp-compress", "nppiLabelMarkersUF, then nppiCompressMarkerLabelsUF.", "labels have gaps, where the background's were"),
-    .accepts = accepts, .run = run<true>});
+    .info = info("npp-compress", "nppiLabelMarkersUF, then nppiCompressMarkerLabelsUF.",
+                 "labels have gaps, where the background's were"),
+    .accepts = accepts,
+    .run = run<true>});
 
 }  // namespace
 }  // namespace pixelproof::npp

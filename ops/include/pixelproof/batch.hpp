@@ -29,7 +29,9 @@ struct Plane {
   [[nodiscard]] PIXELPROOF_HOST_DEVICE T* row(std::int64_t y) const {
     return reinterpret_cast<T*>(data + y * pitch);
   }
-  [[nodiscard]] PIXELPROOF_HOST_DEVICE std::int64_t row_samples() const { return std::int64_t{width} * channels; }
+  [[nodiscard]] PIXELPROOF_HOST_DEVICE std::int64_t row_samples() const {
+    return std::int64_t{width} * channels;
+  }
 };
 
 /// A tensor or a ragged batch. A kernel that goes through `plane` or `image` handles both, in every layout.
@@ -46,8 +48,12 @@ struct Batch {
   const ImageRecord* ragged;  ///< In device memory; null for a tensor.
   const ImageRecord* ragged_on_host;
 
-  [[nodiscard]] PIXELPROOF_HOST_DEVICE int planes_per_image() const { return layout == Layout::planar ? channels : 1; }
-  [[nodiscard]] PIXELPROOF_HOST_DEVICE int plane_channels() const { return layout == Layout::planar ? 1 : channels; }
+  [[nodiscard]] PIXELPROOF_HOST_DEVICE int planes_per_image() const {
+    return layout == Layout::planar ? channels : 1;
+  }
+  [[nodiscard]] PIXELPROOF_HOST_DEVICE int plane_channels() const {
+    return layout == Layout::planar ? 1 : channels;
+  }
   [[nodiscard]] PIXELPROOF_HOST_DEVICE int planes() const { return images * planes_per_image(); }
 
   /// For kernels.
@@ -75,10 +81,18 @@ struct Batch {
     record.pixels_before = std::int64_t{index} * first.width * first.height;
     return record;
   }
-  [[nodiscard]] PIXELPROOF_HOST_DEVICE Plane plane_of(const ImageRecord& record, int owner, int channel) const {
-    const std::int64_t before = record.pixels_before * channels + std::int64_t{channel} * record.width * record.height;
-    return {record.data + channel * record.plane_pitch, record.row_pitch, record.width, record.height,
-            plane_channels(), channel, owner, before};
+  [[nodiscard]] PIXELPROOF_HOST_DEVICE Plane plane_of(const ImageRecord& record, int owner,
+                                                      int channel) const {
+    const std::int64_t before =
+        record.pixels_before * channels + std::int64_t{channel} * record.width * record.height;
+    return {record.data + channel * record.plane_pitch,
+            record.row_pitch,
+            record.width,
+            record.height,
+            plane_channels(),
+            channel,
+            owner,
+            before};
   }
 };
 

@@ -16,9 +16,10 @@ struct BorderParameters {
   Border border{};
 };
 
-/// out(x, y) = in(x - left, y - top), through the border. Bits are copied. To stack a ragged batch, give a tensor as
-/// the output.
-PIXELPROOF_API CallInfo border(const Images& in, const Images& out, const BorderParameters& parameters, const Options& options = {});
+/// out(x, y) = in(x - left, y - top), through the border. Bits are copied. To stack a ragged batch, give a
+/// tensor as the output.
+PIXELPROOF_API CallInfo border(const Images& in, const Images& out, const BorderParameters& parameters,
+                               const Options& options = {});
 
 /// What a border variant is given.
 struct BorderProblem {

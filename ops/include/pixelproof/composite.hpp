@@ -17,17 +17,19 @@ struct CompositeParameters {
   Rounding rounding = Rounding::nearest_even;
 };
 
-/// Images of `u8`, `u16` or `f32`, whose last of two or four channels is alpha. The output may be either input.
-PIXELPROOF_API CallInfo composite(const Images& top, const Images& bottom, const Images& out, const CompositeParameters& parameters = {},
-                                  const Options& options = {});
+/// Images of `u8`, `u16` or `f32`, whose last of two or four channels is alpha. The output may be either
+/// input.
+PIXELPROOF_API CallInfo composite(const Images& top, const Images& bottom, const Images& out,
+                                  const CompositeParameters& parameters = {}, const Options& options = {});
 
 struct BlendParameters {
   Rounding rounding = Rounding::nearest_even;
 };
 
-/// top x mask + bottom x (1 - mask), in every channel. The mask has one channel, and the images' type and sizes.
-PIXELPROOF_API CallInfo blend(const Images& top, const Images& bottom, const Images& mask, const Images& out, const BlendParameters& parameters = {},
-                              const Options& options = {});
+/// top x mask + bottom x (1 - mask), in every channel. The mask has one channel, and the images' type and
+/// sizes.
+PIXELPROOF_API CallInfo blend(const Images& top, const Images& bottom, const Images& mask, const Images& out,
+                              const BlendParameters& parameters = {}, const Options& options = {});
 
 /// What a composite variant is given, for either call.
 struct CompositeProblem : CompositeParameters {

@@ -12,9 +12,10 @@ struct ConvertParameters {
   Rounding rounding = Rounding::nearest_even;
 };
 
-/// scale x in / divisor + offset, rounded once to the output's type. Between types of one width, the output may be
-/// the input's own memory.
-PIXELPROOF_API CallInfo convert(const Images& in, const Images& out, const ConvertParameters& parameters = {}, const Options& options = {});
+/// scale x in / divisor + offset, rounded once to the output's type. Between types of one width, the output
+/// may be the input's own memory.
+PIXELPROOF_API CallInfo convert(const Images& in, const Images& out, const ConvertParameters& parameters = {},
+                                const Options& options = {});
 
 /// What a convert variant is given.
 struct ConvertProblem : ConvertParameters {

@@ -8,7 +8,8 @@ namespace pixelproof {
 constexpr int largest_filter_side = 63;
 
 struct Weights {
-  /// Row by row. In host memory, except in an array given to `PerImage::from_device`, where they are on the device too.
+  /// Row by row. In host memory, except in an array given to `PerImage::from_device`, where they are on the
+  /// device too.
   const float* values = nullptr;
   Window window{};
 };
@@ -23,16 +24,18 @@ struct FilterParameters {
 };
 
 /// The weighted sum of each window / divisor + delta, rounded once to the output's type.
-PIXELPROOF_API CallInfo filter(const Images& in, const Images& out, const FilterParameters& parameters, const Options& options = {});
+PIXELPROOF_API CallInfo filter(const Images& in, const Images& out, const FilterParameters& parameters,
+                               const Options& options = {});
 
 /// What a filter variant is given.
 struct FilterProblem {
   static constexpr const char* op = "filter";
   Batch in, out;
-  /// The weights that the caller gave on the host, one for all or one for each image, with their anchors filled in and
-  /// `flip` applied. Null when they are on the device.
+  /// The weights that the caller gave on the host, one for all or one for each image, with their anchors
+  /// filled in and `flip` applied. Null when they are on the device.
   const Weights* on_host;
-  /// For kernels, once `with_device_weights` has filled it in. Before that, only `varies` and the largest window are set.
+  /// For kernels, once `with_device_weights` has filled it in. Before that, only `varies` and the largest
+  /// window are set.
   Varying<Weights> window;
   bool flip;  ///< Still to be applied: only weights on the device have it.
   int divisor;

@@ -42,8 +42,8 @@ struct PIXELPROOF_API ImageView {
 
 struct ImageSet;
 
-/// Images of one type, layout and channel count, but of any sizes. It owns their descriptors in device memory, so
-/// keep it until the calls that use it, and the graphs that captured them, have finished.
+/// Images of one type, layout and channel count, but of any sizes. It owns their descriptors in device
+/// memory, so keep it until the calls that use it, and the graphs that captured them, have finished.
 class PIXELPROOF_API RaggedBatch {
  public:
   /// Each view holds one image.

@@ -28,7 +28,8 @@ struct ComponentStats {
 struct StatsTable {
   ComponentStats* rows = nullptr;
   std::int64_t capacity = 0;
-  /// Gets the true number of rows. When that is more than fit, the first are filled and `flag_table_full` is set.
+  /// Gets the true number of rows. When that is more than fit, the first are filled and `flag_table_full` is
+  /// set.
   std::int64_t* count = nullptr;
 };
 
@@ -39,9 +40,10 @@ struct LabelParameters {
   std::optional<StatsTable> stats{};
 };
 
-/// Numbers each image's components from 1, in raster order of their first pixels. The input is one integer channel,
-/// where zero is background; the output is `s32`.
-PIXELPROOF_API CallInfo label(const Images& in, const Images& out, const LabelParameters& parameters = {}, const Options& options = {});
+/// Numbers each image's components from 1, in raster order of their first pixels. The input is one integer
+/// channel, where zero is background; the output is `s32`.
+PIXELPROOF_API CallInfo label(const Images& in, const Images& out, const LabelParameters& parameters = {},
+                              const Options& options = {});
 
 struct LabelStatsParameters {
   StatsTable stats{};
@@ -49,9 +51,10 @@ struct LabelStatsParameters {
   std::optional<std::uint32_t> largest_label{};
 };
 
-/// The stats of any `s32` or `u32` label images. A label that is negative, or above the largest, is left out and sets
-/// `flag_bad_label`.
-PIXELPROOF_API CallInfo label_stats(const Images& labels, const LabelStatsParameters& parameters, const Options& options = {});
+/// The stats of any `s32` or `u32` label images. A label that is negative, or above the largest, is left out
+/// and sets `flag_bad_label`.
+PIXELPROOF_API CallInfo label_stats(const Images& labels, const LabelStatsParameters& parameters,
+                                    const Options& options = {});
 
 /// What a label variant is given.
 struct LabelProblem {

@@ -25,7 +25,8 @@ struct Border {
   std::vector<double> value{};
 };
 
-/// The output at x takes the inputs from x - anchor_x to x - anchor_x + width - 1. An anchor of -1 means side / 2.
+/// The output at x takes the inputs from x - anchor_x to x - anchor_x + width - 1. An anchor of -1 means side
+/// / 2.
 struct Window {
   int width = 0;
   int height = 0;

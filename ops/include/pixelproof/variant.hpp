@@ -36,7 +36,8 @@ struct VariantInfo {
   std::string caught_by{};  ///< For a flawed variant, the kind of finding that must catch it.
   std::string library{};    ///< For a peer, its name and version.
   std::string note{};       ///< Shown beside its times, when it does less work than the others.
-  bool timed_only = false;  ///< A peer that is called in a faster way than can be right, so `verify` leaves it out.
+  bool timed_only =
+      false;  ///< A peer that is called in a faster way than can be right, so `verify` leaves it out.
 };
 
 /// `Problem` is an operator's checked arguments, such as `BlurProblem`.
@@ -66,12 +67,16 @@ PIXELPROOF_API void register_variant(RegisteredVariant variant);
 struct Registration {
   template <class Problem>
   explicit Registration(const Variant<Problem>& variant) {
-    const auto cast = [](const void* problem) -> const Problem& { return *static_cast<const Problem*>(problem); };
+    const auto cast = [](const void* problem) -> const Problem& {
+      return *static_cast<const Problem*>(problem);
+    };
     register_variant({
         Problem::op,
         variant.info,
         [cast, accepts = variant.accepts](const void* problem) { return !accepts || accepts(cast(problem)); },
-        [cast, priority = variant.priority](const void* problem) { return priority ? priority(cast(problem)) : 0; },
+        [cast, priority = variant.priority](const void* problem) {
+          return priority ? priority(cast(problem)) : 0;
+        },
         [cast, run = variant.run](const void* problem, Context& context) { run(cast(problem), context); },
     });
   }

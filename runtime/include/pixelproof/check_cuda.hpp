@@ -13,8 +13,10 @@ inline void check_cuda(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // Otherwise the next launch would report this error again.
   ErrorKind kind = ErrorKind::device_failure;
-  if (status == cudaErrorMemoryAllocation || status == cudaErrorNoKernelImageForDevice) kind = ErrorKind::unavailable;
-  if (status == cudaErrorIllegalAddress || status == cudaErrorMisalignedAddress) kind = ErrorKind::memory_fault;
+  if (status == cudaErrorMemoryAllocation || status == cudaErrorNoKernelImageForDevice)
+    kind = ErrorKind::unavailable;
+  if (status == cudaErrorIllegalAddress || status == cudaErrorMisalignedAddress)
+    kind = ErrorKind::memory_fault;
   throw Error(kind, std::string("could not ") + action + ": " + cudaGetErrorString(status));
 }
 

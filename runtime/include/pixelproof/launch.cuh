@@ -18,17 +18,18 @@ struct LaunchShape {
 
 /// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)`, checked.
 template <class... Parameters, class... Arguments>
-void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...), const Arguments&... arguments) {
-  constexpr std::size_t shared_without_opt_in = 48 * 1024;
-  if (shape.shared_bytes > shared_without_opt_in) {
+void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
+            const Arguments&... arguments) {
+  cudaFuncAttributes attributes{};
+  if (shape.shared_bytes > 0)
+    check_cuda(cudaFuncGetAttributes(&attributes, kernel), "read a kernel's attributes");
+  if (shape.shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
     // The limit belongs to the kernel, not the call: always ask for the most, or host threads would race.
     int device = 0;
     int most = 0;
     check_cuda(cudaGetDevice(&device), "find the device");
     check_cuda(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
                "read the shared memory limit");
-    cudaFuncAttributes attributes{};
-    check_cuda(cudaFuncGetAttributes(&attributes, kernel), "read a kernel's attributes");
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     most - static_cast<int>(attributes.sharedSizeBytes)),
                "raise a kernel's shared memory limit");

@@ -12,7 +12,8 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
-// Thread-local storage gathers a module's shared variables in one segment, which the scheduler swaps by block.
+// Thread-local storage gathers a module's shared variables in one segment, which the scheduler swaps by
+// block.
 #define __shared__ thread_local
 // NOLINTEND(bugprone-reserved-identifier)
 

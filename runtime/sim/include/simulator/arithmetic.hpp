@@ -112,11 +112,19 @@ inline float __frcp_rn(float value) { return 1 / value; }
 inline float __fdividef(float a, float b) { return a / b; }
 
 template <class T>
-T __ldg(const T* address) { return *address; }
+T __ldg(const T* address) {
+  return *address;
+}
 template <class T>
-T __ldcs(const T* address) { return *address; }
+T __ldcs(const T* address) {
+  return *address;
+}
 template <class T>
-T __ldcg(const T* address) { return *static_cast<const volatile T*>(address); }
+T __ldcg(const T* address) {
+  return *static_cast<const volatile T*>(address);
+}
 template <class T>
-void __stcs(T* address, T value) { *address = value; }
+void __stcs(T* address, T value) {
+  *address = value;
+}
 // NOLINTEND(bugprone-reserved-identifier)

@@ -6,13 +6,13 @@
 #include <simulator/engine.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define PIXELPROOF_ATOMIC(name, updated)                                                             \
-  template <class T>                                                                                 \
+#define PIXELPROOF_ATOMIC(name, updated)                                                            \
+  template <class T>                                                                                \
   [[gnu::no_sanitize("thread"), gnu::noinline]] T name(T* address, std::type_identity_t<T> value) { \
-    pixelproof::sim::before_atomic(address, sizeof(T));                                              \
-    const T old = *address;                                                                          \
-    *address = updated;                                                                              \
-    return old;                                                                                      \
+    pixelproof::sim::before_atomic(address, sizeof(T));                                             \
+    const T old = *address;                                                                         \
+    *address = updated;                                                                             \
+    return old;                                                                                     \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

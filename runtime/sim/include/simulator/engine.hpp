@@ -25,7 +25,19 @@ struct BarrierVotes {
 };
 BarrierVotes barrier(bool vote);
 
-enum class Collective { synchronize, shuffle, ballot, match, add, minimum, maximum, bit_and, bit_or, bit_xor, multiply };
+enum class Collective {
+  synchronize,
+  shuffle,
+  ballot,
+  match,
+  add,
+  minimum,
+  maximum,
+  bit_and,
+  bit_or,
+  bit_xor,
+  multiply
+};
 /// Waits for the lanes of `mask` to make the same call. `source` is the lane that a shuffle reads.
 std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsigned source = 0);
 
@@ -46,7 +58,16 @@ struct Kernel {
   const void* (*locate_shared)();
 };
 
-enum class Status { success, invalid_value, out_of_memory, invalid_configuration, launch_failure, no_image, illegal_address, misaligned_address };
+enum class Status {
+  success,
+  invalid_value,
+  out_of_memory,
+  invalid_configuration,
+  launch_failure,
+  no_image,
+  illegal_address,
+  misaligned_address
+};
 
 void enqueue(Kernel kernel, CUstream_st* stream);
 Status take_last_status();

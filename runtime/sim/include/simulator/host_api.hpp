@@ -23,19 +23,25 @@ enum cudaDeviceAttr { cudaDevAttrMaxSharedMemoryPerBlockOptin, cudaDevAttrMultiP
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 struct cudaFuncAttributes {
   std::size_t sharedSizeBytes;
+  int maxDynamicSharedSizeBytes;
 };
 
 inline cudaError_t cudaGetLastError() { return pixelproof::sim::take_last_status(); }
 
 inline const char* cudaGetErrorString(cudaError_t status) {
   switch (status) {
-    case cudaSuccess: return "no error";
-    case cudaErrorMemoryAllocation: return "out of memory";
-    case cudaErrorInvalidConfiguration: return "the grid, block or shared memory is outside CUDA's limits";
+    case cudaSuccess:
+      return "no error";
+    case cudaErrorMemoryAllocation:
+      return "out of memory";
+    case cudaErrorInvalidConfiguration:
+      return "the grid, block or shared memory is outside CUDA's limits";
     case cudaErrorIllegalAddress:
     case cudaErrorMisalignedAddress:
-    case cudaErrorLaunchFailure: return pixelproof::sim::last_fault();
-    default: return "invalid argument";
+    case cudaErrorLaunchFailure:
+      return pixelproof::sim::last_fault();
+    default:
+      return "invalid argument";
   }
 }
 
@@ -62,7 +68,8 @@ cudaError_t cudaFuncSetAttribute(Kernel /*kernel*/, cudaFuncAttribute /*attribut
 }
 
 template <class Kernel>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int /*threads*/, std::size_t /*shared_bytes*/) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int /*threads*/,
+                                                          std::size_t /*shared_bytes*/) {
   *blocks = 2;
   return cudaSuccess;
 }

@@ -75,7 +75,8 @@ T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
 template <class T>
 T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
   using namespace pixelproof::sim;
-  return shuffle(mask, value, lane() % width + delta < static_cast<unsigned>(width) ? lane() + delta : lane());
+  return shuffle(mask, value,
+                 lane() % width + delta < static_cast<unsigned>(width) ? lane() + delta : lane());
 }
 
 template <class T>

@@ -1,0 +1,61 @@
+#include <set>
+
+#include "proptests/sweeps.hpp"
+#include "tests/helpers.hpp"
+#include "tests/probe.hpp"
+
+namespace pixelproof {
+namespace {
+
+int run_probe(const std::string& name, std::uint64_t seed = 0) {
+  load_variants(PIXELPROOF_PROBES, Backend::sim);
+  device(Backend::sim).set_conditions(Conditions{seed});
+  const DeviceArray<int> words({0, 0}, Backend::sim);
+  const Probe probe{words.data()};
+  Context context(Backend::sim, {});
+  for (const RegisteredVariant* variant : variants(Probe::op, Backend::sim)) {
+    if (variant->info.name == name) variant->run(&probe, context);
+  }
+  return words.values()[0];
+}
+
+TEST(Simulator, SwitchesAtPlainAccessesAndReplaysASeed) {
+  std::set<int> totals;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const int total = run_probe("racy-count", seed);
+    EXPECT_EQ(run_probe("racy-count", seed), total);
+    EXPECT_EQ(run_probe("atomic-count", seed), 512);
+    totals.insert(total);
+  }
+  EXPECT_GT(totals.size(), 5U);
+  EXPECT_LT(*totals.begin(), 512);
+}
+
+TEST(Simulator, GivesEachBlockItsOwnSharedMemory) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) EXPECT_EQ(run_probe("own-shared", seed), 512);
+}
+
+TEST(Simulator, ReportsFaultsAndThenWorksAgain) {
+  EXPECT_TRUE(throws(ErrorKind::memory_fault, "writes 4 bytes at offset", [] { run_probe("overrun"); }));
+  EXPECT_TRUE(throws(ErrorKind::memory_fault, "writes 64 bytes", [] { run_probe("copy-overrun"); }));
+  EXPECT_TRUE(
+      throws(ErrorKind::memory_fault, "misaligned access at probes.cu:", [] { run_probe("misaligned"); }));
+  EXPECT_TRUE(throws(ErrorKind::device_failure, "deadlock", [] { run_probe("deadlock"); }));
+  EXPECT_TRUE(throws(ErrorKind::device_failure, "leaves out its own lane", [] { run_probe("bad-mask"); }));
+  EXPECT_TRUE(throws(ErrorKind::device_failure, "outside CUDA's limits", [] { run_probe("huge-block"); }));
+  EXPECT_EQ(run_probe("atomic-count"), 512);
+}
+
+TEST(Sweeps, AgreeOnASampleOfTheirInputs) {
+  for (const auto& [op, stride] : {std::pair("blur", 100003), {"composite", 1000003}, {"convert", 200003}}) {
+    const auto tallies = sweep(op, Backend::sim, stride);
+    EXPECT_FALSE(tallies.empty());
+    for (const auto& [name, tally] : tallies) {
+      EXPECT_GT(tally.checked, 40U) << name;
+      EXPECT_EQ(tally.wrong, 0U) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pixelproof
