@@ -75,6 +75,8 @@ target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::
                       benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json rapidcheck)
 target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
 set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Compares gigabytes.
+# GCC 12 sees uninitialised reads inside std::optional that are not there.
+set_source_files_properties(cli/check.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
 target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}")
 
 pixelproof_glob(sources cli/*.cpp)

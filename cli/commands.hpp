@@ -47,6 +47,22 @@ struct VerifyArguments {
 };
 int verify(const Common& common, const VerifyArguments& arguments);
 
+struct CheckArguments {
+  Inputs inputs;
+  Names got;
+  std::string library = "pixelproof", picture;
+};
+int check(const Common& common, const CheckArguments& arguments);
+
+struct ReplayArguments {
+  std::string file;
+  int runs = 20, timeout = 60;
+};
+int replay(const Common& common, const ReplayArguments& arguments);
+
+/// Lists the stories, when there is no name.
+int repro(const Common& common, const std::string& name);
+
 struct BenchArguments {
   Names ops, workloads;
   std::string suite = "headline";

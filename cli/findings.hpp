@@ -7,9 +7,10 @@
 namespace pixelproof::cli {
 
 /// Also saves the case, when there is a folder.
-Json record_finding(const Finding& finding, const VariantInfo& variant,
+Json record_finding(const Finding& finding, 
                     const std::optional<std::filesystem::path>& folder);
 
+std::string cause_text(const Diagnosis& diagnosis);
 std::string finding_text(const Json& finding);
 void print_finding(const std::string& subject, const Json& finding);
 

@@ -20,6 +20,9 @@ class CommandLine {
     add_list();
     add_run();
     add_verify();
+    add_check();
+    add_replay();
+    add_repro();
     add_bench();
     add_report();
     add_compare();
@@ -65,15 +68,17 @@ class CommandLine {
         ->type_name(spec.value_name);
   }
 
-  static void add_operator_flags(CLI::App& to, const Operator& op, Inputs& inputs) {
-    for (const FlagSpec& spec : op.about.flags) add_operator_flag(to, spec, inputs);
+  static void add_operator_flags(CLI::App& to, const Operator& op, Inputs& inputs, bool with_outputs) {
+    for (const FlagSpec& spec : op.about.flags) {
+      if (with_outputs || spec.kind != FlagSpec::Kind::output) add_operator_flag(to, spec, inputs);
+    }
     to.add_option("--layout", inputs.layout,
                   "The axes of .npy arrays; by default HW, HWC or NHWC, by their rank")
         ->type_name("hwc|nhwc|chw|nchw");
   }
 
   /// Gives a command one subcommand for each operator, so that another operator's flag is refused.
-  void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags) {
+  void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags, bool with_outputs = true) {
     to.require_subcommand(0, 1);
     to.add_option_function<std::string>("OP", [](const std::string& name) {
         find_operator(name);
@@ -84,7 +89,7 @@ class CommandLine {
       added.add_option("INPUT", inputs.files, CLI::detail::join(op->about.inputs, ", then "))
           ->required()
           ->type_name("FILE");
-      add_operator_flags(added, *op, inputs);
+      add_operator_flags(added, *op, inputs, with_outputs);
       add_own_flags(added);
     }
   }
@@ -124,6 +129,31 @@ class CommandLine {
     add_variants(added, "Only these: auto, a name or a glob. Any finding in them gives status 1");
     add_backend(added);
     add_json(added);
+  }
+
+  void add_check() {
+    CLI::App& added = command("check", "Judge and explain an output made elsewhere", [this] { return check(common_, check_); });
+    add_operators(added, check_.inputs, [this](CLI::App& op) {
+      op.add_option("--got", check_.got, "An output, or a stats table; repeat it to compare runs")->required()->type_name("FILE")->allow_extra_args(false);
+      op.add_option("--as", check_.library, "Apply the conventions of npp, cvcuda, opencv, scipy or pillow")->type_name("LIBRARY");
+      op.add_option("--picture", check_.picture, "Also write a map of the errors")->type_name("FILE.png");
+      add_json(op);
+    }, false);
+  }
+
+  void add_replay() {
+    CLI::App& added = command("replay", "Run a saved failure again", [this] { return replay(common_, replay_); });
+    added.add_option("CASE", replay_.file, "A file that verify saved")->required()->type_name("FILE");
+    added.add_option("--runs", replay_.runs, "How many, on the GPU (default 20)")->check(CLI::PositiveNumber);
+    added.add_option("--timeout", replay_.timeout, "Seconds after which a run counts as a hang (default 60)")->check(CLI::PositiveNumber);
+    add_variants(added, "Try this one on the case instead");
+    add_backend(added);
+  }
+
+  void add_repro() {
+    CLI::App& added = command("repro", "List, or reproduce, known bugs", [this] { return repro(common_, story_); });
+    added.add_option("NAME", story_, "The story to run");
+    add_backend(added);
   }
 
   void add_bench() {
@@ -182,10 +212,12 @@ class CommandLine {
   std::function<int()> action_;
   Common common_;
   Names listed_, results_;
-  std::string report_folder_;
+  std::string report_folder_, story_;
   double threshold_ = 5;
   RunArguments run_;
   VerifyArguments verify_;
+  CheckArguments check_;
+  ReplayArguments replay_;
   BenchArguments bench_;
 };
 

@@ -43,7 +43,7 @@ Json plain_verdict(const std::string& op, const std::string& role, const std::st
                 {"findings", Json::array()}});
   if (!failure.empty())
     entry["findings"].push_back(
-        {{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}});
+        {{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}, {"diagnosis", Json::array()}});
   return entry;
 }
 
@@ -63,7 +63,7 @@ Json record_verdicts(const CampaignResult& result, bool named, const std::filesy
     const bool worth_saving = status == "fail" || status == "differs";
     for (const Finding& finding : verdict.findings) {
       entry["findings"].push_back(
-          record_finding(finding, verdict.variant, worth_saving ? std::optional(folder) : std::nullopt));
+          record_finding(finding, worth_saving ? std::optional(folder) : std::nullopt));
     }
     verdicts.push_back(entry);
   }

@@ -15,4 +15,16 @@ std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& 
 
 std::string encode_stats(const std::filesystem::path& path, const std::vector<Answer>& answers);
 
+/// A table made elsewhere, with some of those columns.
+struct PartialStats {
+  std::vector<std::size_t> columns;  ///< Indices into `stats_columns`, in order.
+  std::vector<std::vector<double>> rows;
+  double centroid_precision;  ///< Half the last digit of the longest centroid.
+
+  bool operator==(const PartialStats&) const = default;
+};
+
+/// The header names the columns; others are ignored.
+PartialStats read_stats(const std::filesystem::path& path);
+
 }  // namespace pixelproof

@@ -122,16 +122,19 @@ Examination examine(Worker& worker, Question& question, const VariantInfo& varia
 
 Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
   // Counts rather than a clock, so that a seed always shrinks to the same case.
-  constexpr int most_attempts = 600;
+  constexpr int most_attempts = 1200;
+  constexpr int samples_per_attempt = 1000;  // A large case counts as several.
   constexpr int most_restarts = 4;
   const int starts_before = worker.starts();
   const int schedules = finding.kind == "unrepeatable" ? 3 : 1;
   const Trial original = finding.trial;
-  int attempts = 0;
+  const Diagnosis diagnosis = finding.kind.starts_with("wrong") ? diagnose_case(finding.test, finding.got) : Diagnosis{};
+  std::int64_t attempts = 0;
   const auto still_fails = [&](const Case& candidate, Trial trial) {
     Question question(candidate);
     for (int schedule = 0; schedule < schedules; ++schedule, ++trial.conditions.schedule_seed) {
-      if (++attempts > most_attempts || worker.starts() > starts_before + most_restarts) return false;
+      attempts += 1 + candidate.first_input().samples() / samples_per_attempt;
+      if (attempts > most_attempts || worker.starts() > starts_before + most_restarts) return false;
       for (Finding& again : examine(worker, question, variant, trial).findings) {
         if (again.kind != finding.kind) continue;
         finding = std::move(again);
@@ -144,6 +147,7 @@ Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
   const Trial alone{original.variant, original.backend, original.conditions};
   const Trial& trial = original.rival && still_fails(start, alone) ? alone : original;
   shrink(start, [&](const Case& candidate) { return still_fails(candidate, trial); });
+  finding.diagnosis = diagnosis;
   return finding;
 }
 

@@ -13,6 +13,7 @@ struct Finding {
   Case test;
   Trial trial;                ///< A run that shows it.
   std::vector<Answer> got{};  ///< What that run gave, if it finished.
+  Diagnosis diagnosis{};
 };
 
 /// A case whose reference answer is computed when first needed, and then kept for every variant.
@@ -36,7 +37,8 @@ struct Examination {
 /// one. A case that it does not take gives no findings.
 Examination examine(Worker& worker, Question& question, const VariantInfo& variant, const Trial& trial);
 
-/// The same kind of finding, on the smallest case that shrinking reaches.
+/// The same kind of finding, on the smallest case that shrinking reaches. The diagnosis is of the
+/// first case, since a tiny one fits too many explanations.
 Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding);
 
 /// A case's images and flags, in one line.

@@ -35,7 +35,8 @@ Outcome execute(const Case& test, const Trial& trial) try {
     on.jostle(stream.get().handle, trial.conditions.schedule_seed);
     on.jostle(rival_stream.get().handle, ~trial.conditions.schedule_seed);
     stage.run({.variant = trial.variant});
-    rival.run({.variant = trial.variant});
+    // The simulator interleaves any two calls; on the GPU, more of them make a meeting likelier.
+    for (int call = 0; call < (trial.backend == Backend::gpu ? 8 : 1); ++call) rival.run({.variant = trial.variant});
     synchronize(rival_stream.get());
   } else {
     stage.run({.variant = trial.variant});

@@ -86,4 +86,11 @@ std::string describe(const Mismatch& mismatch) {
                      mismatch.worst, mismatch.unit, mismatch.bias);
 }
 
+Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::vector<Answer> right) {
+  if (got.size() != test.items.size()) return {};
+  if (right.empty()) right = reference_answers(test);
+  const auto [one, other] = std::ranges::mismatch(right, got);
+  return one == right.end() ? Diagnosis{} : find_operator(test.op).diagnose(test.job(one - right.begin()), *one, *other);
+}
+
 }  // namespace pixelproof

@@ -11,6 +11,7 @@
 #include <pixelproof/call.hpp>
 
 #include "io/case.hpp"
+#include "proptests/diagnosis.hpp"
 
 namespace pixelproof {
 
@@ -86,6 +87,8 @@ class Operator {
     return judge(job, answer(job), got, Accuracy::exact);
   }
 
+  [[nodiscard]] virtual Diagnosis diagnose(const Job& job, const Answer& right, const Answer& got) const = 0;
+
   [[nodiscard]] virtual Case generate(Draw& draw) const = 0;
 
   /// The contents of the file that an output flag names. The flag `output` is for an operator that writes no
@@ -110,6 +113,8 @@ std::vector<Answer> reference_answers(const Case& test);
 /// The first item whose answer breaks the claim, with the counts of all of them.
 std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right,
                                    const std::vector<Answer>& got, Accuracy claim);
+/// Of the first item whose answer differs. Nothing, when there are no answers.
+Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::vector<Answer> right = {});
 std::string describe(const Mismatch& mismatch);
 /// The shortest text that tells this sample from any other.
 std::string sample_text(const Image& image, std::int64_t sample);

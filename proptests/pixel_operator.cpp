@@ -219,4 +219,24 @@ FlagSpec anchor_spec() {
   return {"anchor", "X,Y", "The output's place in the window (default -1,-1: the centre)"};
 }
 
+std::vector<double> pixel_errors(const Image& right, const Image& got) {
+  std::vector<double> errors(right.pixels());
+  for (std::int64_t sample = 0; sample < right.samples(); ++sample) {
+    const double error = sample_error(right.type, right.get(sample), got.get(sample));
+    double& worst = errors[sample / right.channels];
+    if (std::isnan(error) || std::fabs(error) > std::fabs(worst)) worst = error;
+  }
+  return errors;
+}
+
+Rational in_16_bits(const Rational& sum, bool is_signed) {
+  const int lowest = is_signed ? INT16_MIN : 0;
+  const mpz_class whole = reference::round_to_integer(sum, Rounding::toward_zero) - lowest;
+  return static_cast<long>(mpz_fdiv_ui(whole.get_mpz_t(), 1 << 16)) + lowest;
+}
+
+Window centred(Window window) {
+  return {window.width, window.height, window.anchor_x == -1 ? window.width / 2 : window.anchor_x, window.anchor_y == -1 ? window.height / 2 : window.anchor_y};
+}
+
 }  // namespace pixelproof

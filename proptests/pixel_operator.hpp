@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proptests/operator.hpp"
+#include "proptests/suspects.hpp"
 #include "reference/exact.hpp"
 
 namespace pixelproof {
@@ -18,6 +19,12 @@ class PixelOperator : public Operator {
   /// A region of the right answer.
   [[nodiscard]] virtual Image rounded(const Job& job, const Region& region) const;
 
+  /// The inputs that an output depends on, with the anchor filled in.
+  [[nodiscard]] virtual Window footprint(const Job& /*job*/) const { return {1, 1, 0, 0}; }
+  /// Mistakes that only this operator can make.
+  [[nodiscard]] virtual std::vector<Suspect> own_suspects(const Job& /*job*/) const { return {}; }
+
+  [[nodiscard]] Diagnosis diagnose(const Job& job, const Answer& right, const Answer& got) const override;
   [[nodiscard]] Answer answer(const Job& job) const override;
   [[nodiscard]] std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got,
                                               Accuracy claim) const override;
@@ -35,10 +42,19 @@ class PixelOperator : public Operator {
 /// got - right, in LSB for integers and in ULP for `f32`. Where just one is NaN, it is NaN.
 double sample_error(Type type, double right, double got);
 
+/// Each pixel's largest such error.
+std::vector<double> pixel_errors(const Image& right, const Image& got);
+
+/// A sum as a 16-bit accumulator would hold it.
+reference::Rational in_16_bits(const reference::Rational& sum, bool is_signed);
+
 /// The error bound of sum / divisor + offset in `f32`, when no term meets more than `steps` roundings and the
 /// terms' magnitudes add up to `magnitudes`. Where a partial sum could overflow, there is none.
 reference::Exact bound_from(const reference::Rationals& magnitudes, int divisor, float offset,
                             std::int64_t steps);
+
+/// The window with its anchor filled in.
+Window centred(Window window);
 
 /// The input's shape, in the type that `--to` names.
 Shape retyped_shape(const Job& job);

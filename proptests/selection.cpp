@@ -44,4 +44,12 @@ void require_matches(const std::vector<std::string>& globs, const std::vector<co
   }
 }
 
+VariantInfo variant_named(const Operator& op, const std::string& name, Backend backend) {
+  if (name == "auto") return auto_info();
+  for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
+    if (variant->info.name == name) return variant->info;
+  }
+  refuse("{} has no variant '{}' on the {} back end", op.about.name, name, name_of(backend));
+}
+
 }  // namespace pixelproof

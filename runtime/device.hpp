@@ -7,12 +7,15 @@
 
 #include <pixelproof/runtime.hpp>
 
+#include "runtime/trace.hpp"
+
 namespace pixelproof {
 
 /// What the verifier varies between runs, and a sound kernel's output does not depend on.
 struct Conditions {
   std::uint64_t schedule_seed = 0;
   unsigned char poison = 0xcd;  ///< Fills memory that nothing has written yet.
+  bool traced = false;  ///< On the simulator, keeps a `Trace`, which is slow.
 };
 
 /// Memory and streams of one back end. Each is a module, so the program starts without CUDA.
@@ -39,6 +42,8 @@ class Device {
   virtual void synchronize(CUstream_st* stream) = 0;
 
   virtual void set_conditions(std::optional<Conditions> conditions) = 0;
+  /// Since the conditions were last set. The GPU's is empty.
+  virtual Trace trace() = 0;
   /// Queues seeded work that computes nothing, but delays the stream and competes with the others.
   virtual void jostle(CUstream_st* stream, std::uint64_t seed) = 0;
   /// Where the back end can, makes it a fault for kernels to touch the rest of this range's allocation.

@@ -13,7 +13,7 @@ namespace {
 
 /// Blocks end at different times, so the room that they leave for others opens unevenly.
 __global__ void keep_busy(long long cycles) {
-  const long long end = clock64() + cycles + cycles * (blockIdx.x % 4) / 4;
+  const long long end = clock64() + cycles - blockIdx.x % 4 * 10000;
   while (clock64() < end) {
   }
 }
@@ -112,10 +112,13 @@ class GpuDevice final : public Device {
 
   void set_conditions(std::optional<Conditions> conditions) override { conditions_ = conditions; }
 
+  Trace trace() override { return {}; }
+
   void jostle(CUstream_st* stream, std::uint64_t seed) override {
+    constexpr long long least_cycles = 400000;  // Time for the host to queue several calls behind it.
     Random random(seed);
     const auto blocks = static_cast<unsigned>(1 + random.below(2 * multiprocessors()));
-    keep_busy<<<blocks, 512, 0, stream>>>(static_cast<long long>(random.below(100000)));
+    keep_busy<<<blocks, 512, 0, stream>>>(least_cycles + static_cast<long long>(random.below(60000)));
     check_cuda(cudaGetLastError(), "launch a competing kernel");
   }
 

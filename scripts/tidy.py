@@ -11,6 +11,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+GCC_ONLY_FLAGS = ["--extra-arg=-Wno-unused-command-line-argument", "--extra-arg=-Wno-unknown-warning-option"]
+
 
 def main(build: Path, parts: list[str]) -> int:
     commands = [
@@ -29,7 +31,7 @@ def main(build: Path, parts: list[str]) -> int:
                 "--quiet",
                 "-p",
                 folder,
-                "--extra-arg=-Wno-unused-command-line-argument",
+                *GCC_ONLY_FLAGS,
                 file,
             ]
             done = subprocess.run(tidy, capture_output=True, text=True, check=False)

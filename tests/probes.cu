@@ -1,5 +1,10 @@
 // Small kernels for simulator_test.cpp. Each is a variant of the operator "probe", whose problem is two
 // words.
+#include <cstdlib>
+
+#include <unistd.h>
+
+#include <pixelproof/convert.hpp>
 #include <pixelproof/launch.cuh>
 #include <pixelproof/variant.hpp>
 
@@ -35,6 +40,10 @@ Registration probe(const char* name) {
                                        launch(context, {8, threads}, kernel, probe.words);
                                      }});
 }
+
+// For test_verifier.py: variants that take their process down.
+const Registration aborts(Variant<ConvertProblem>{.info = {.name = "aborts", .role = Role::peer}, .run = [](const ConvertProblem&, Context&) { std::abort(); }});
+const Registration hangs(Variant<ConvertProblem>{.info = {.name = "hangs", .role = Role::peer}, .run = [](const ConvertProblem&, Context&) { pause(); }});
 
 const Registration probes[] = {
     probe<racy_count>("racy-count"),

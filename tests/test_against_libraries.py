@@ -1,4 +1,4 @@
-"""The references and the kernels against OpenCV, SciPy and Pillow, where their conventions agree with ours."""
+"""The references and the kernels against OpenCV, SciPy and Pillow, where conventions agree."""
 
 import cv2
 import numpy as np

@@ -81,6 +81,7 @@ def test_verify(on_backend, op):
     own = [verdict for verdict in verdicts if verdict["role"] == "own"]
     assert len(own) >= 2
     assert {(verdict["status"], verdict["cases"]) for verdict in own} == {("pass", 100)}
+    assert {verdict["status"] for verdict in verdicts if verdict["role"] == "flawed"} == {"caught"}
     assert len(ElementTree.parse(on_backend.folder / "verify.xml").findall("testcase")) == len(verdicts)
 
 

@@ -6,6 +6,7 @@
 
 #include "io/weights.hpp"
 #include "ops/refuse.hpp"
+
 #include "proptests/generators.hpp"
 #include "proptests/pixel_operator.hpp"
 #include "proptests/stage.hpp"
@@ -16,6 +17,7 @@ namespace pixelproof {
 namespace {
 
 using reference::Exact;
+using reference::Rational;
 
 Window window_of(const Job& job) {
   if (!job.flags.contains("size")) refuse("blur needs --size K, or --size WxH");
@@ -37,6 +39,38 @@ std::vector<std::string> smaller_sizes(const std::string& size) {
       smaller.push_back(fmt::format("{}x{}", across, down));
   }
   return smaller;
+}
+
+/// Each window's sum, through `finish(sum, area)`.
+template <Rational (*finish)(const Rational&, int)>
+std::vector<Exact> with_other_finish(const Job& job, const Region& region) {
+  const Window window = window_of(job);
+  const int area = window.width * window.height;
+  std::vector<Exact> channels = reference::blur(job.inputs[0], window, border_flags(job.flags, job.inputs[0].type), region);
+  for (Exact& channel : channels) channel.finite = channel.finite.unaryExpr([&](const Rational& mean) { return finish(mean * area, area); });
+  return channels;
+}
+
+template <bool is_signed>
+Rational short_sum(const Rational& sum, int area) {
+  return in_16_bits(sum, is_signed) / area;
+}
+
+template <bool rows_first>
+std::vector<Exact> in_two_passes(const Job& job, const Region& region) {
+  const Window window = window_of(job);
+  const Image& in = job.inputs[0];
+  const Size first = rows_first ? Size{window.width, 1} : Size{1, window.height};
+  const Size second{window.width / first.width, window.height / first.height};
+  const auto pass = [](std::vector<Exact> channels, Size size) {
+    for (Exact& channel : channels) {
+      channel = reference::window_sums(channel, size.width, size.height);
+      channel.finite /= Rational(size.width * size.height);
+    }
+    return channels;
+  };
+  const std::vector<Exact> between = pass(reference::under_windows(in, border_flags(job.flags, in.type), region, window), first);
+  return pass(reference::exactly(reference::round_once(between, in.type, rounding_flag(job.flags))), second);
 }
 
 struct SmallBlur {
@@ -123,6 +157,17 @@ class Blur final : public PixelOperator {
       bound = bound_from(magnitudes, area, 0, area + 2);
     }
     return bounds;
+  }
+
+  [[nodiscard]] Window footprint(const Job& job) const override { return centred(window_of(job)); }
+
+  [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
+    std::vector<Suspect> all{by_arithmetic({"rounding-per-pass", "it rounds after the rows, and again after the columns"}, in_two_passes<true>),
+                             by_arithmetic({"rounding-per-pass", "it rounds after the columns, and again after the rows"}, in_two_passes<false>)};
+    if (job.inputs[0].type == Type::f32) return all;
+    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 unsigned bits"}, with_other_finish<short_sum<false>>));
+    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_other_finish<short_sum<true>>));
+    return all;
   }
 
   [[nodiscard]] Case generate(Draw& draw) const override {

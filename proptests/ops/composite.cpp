@@ -22,6 +22,19 @@ CompositeParameters parameters_of(const Flags& flags) {
 
 bool is_masked(const Job& job) { return job.inputs.size() > 2; }
 
+std::vector<Exact> exact_layers(const Job& job, const Region& region) {
+  const auto part = [&](int input) { return job.inputs[input].cropped(region); };
+  return is_masked(job) ? reference::blend(part(0), part(1), part(2)) : reference::composite(part(0), part(1), parameters_of(job.flags));
+}
+
+/// The last division, by the largest sample, is by one more.
+std::vector<Exact> shifted(const Job& job, const Region& region) {
+  const Rational one = reference::one_of(job.inputs[0].type);
+  std::vector<Exact> channels = exact_layers(job, region);
+  for (Exact& channel : channels) channel.finite *= Rational(one / (one + 1));
+  return channels;
+}
+
 /// `level` is a share of opaque.
 void set_alpha(Image& image, double level) {
   const double alpha = level * reference::one_of(image.type).get_d();
@@ -97,10 +110,20 @@ class Composite final : public PixelOperator {
     };
   }
 
-  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
-    const auto part = [&](int input) { return job.inputs[input].cropped(region); };
-    return is_masked(job) ? reference::blend(part(0), part(1), part(2))
-                          : reference::composite(part(0), part(1), parameters_of(job.flags));
+  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override { return exact_layers(job, region); }
+
+  [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
+    std::vector<Suspect> all;
+    if (job.inputs[0].type != Type::f32) all.push_back(by_arithmetic({"divide-by-256", "it divides by a shift, so by one more than the largest sample"}, shifted));
+    if (is_masked(job)) return all;
+    const auto other_kind = [&](const std::string& flag) { return std::string(enum_flag(job.flags, flag, Alpha::straight) == Alpha::straight ? "premultiplied" : "straight"); };
+    for (const Flags& change : {Flags{{"alpha-in", other_kind("alpha-in")}}, Flags{{"alpha-out", other_kind("alpha-out")}},
+                                Flags{{"alpha-in", other_kind("alpha-in")}, {"alpha-out", other_kind("alpha-out")}}}) {
+      all.push_back({{"straight-for-premultiplied", "it works as if given " + flags_text(change)}, [change](Model& model) {
+                       for (const auto& [flag, kind] : change) model.flags[flag] = kind;
+                     }});
+    }
+    return all;
   }
 
   /// For `f32` arithmetic from 0 to 1. A factor is at most 1 and has an absolute error, so a sum errs in

@@ -18,6 +18,11 @@ ConvertParameters parameters_of(const Flags& flags) {
           rounding_flag(flags)};
 }
 
+std::vector<Exact> through_f32(const Job& job, const Region& region) {
+  const Image narrowed = reference::round_once(reference::exactly(job.inputs[0].cropped(region)), Type::f32, Rounding::nearest_even);
+  return reference::convert(narrowed, parameters_of(job.flags));
+}
+
 Law::Instance widening_is_undone(Draw& draw) {
   const Type narrow = draw.pick({Type::u8, Type::u16, Type::s16});
   const Image image = draw_small_image(draw, narrow, draw_channels(draw));
@@ -63,6 +68,13 @@ class Convert final : public PixelOperator {
     return bounds;
   }
 
+  [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
+    std::vector<Suspect> all;
+    if (parameters_of(job.flags).divisor == 255) all.push_back(dividing_by_256());
+    if (job.inputs[0].type == Type::s32) all.push_back(by_arithmetic({"narrow-accumulator", "it holds the input in an f32"}, through_f32));
+    return all;
+  }
+
   [[nodiscard]] Case generate(Draw& draw) const override {
     Case test = draw_batch(draw, about.name);
     const Type from = draw.one_in(3) ? Type::f32 : draw_type(draw);
@@ -75,7 +87,11 @@ class Convert final : public PixelOperator {
     if (draw.one_in(3)) test.flags["offset"] = fmt::format("{}", draw_coefficient(draw));
     test.placement.in_place = size_of(from) == size_of(to) && draw.one_in(4);
     if (test.placement.in_place) draw.aim("in place");
-    const std::vector<Size> sizes = draw_sizes(draw, test, 3000 / channels);
+    std::vector<Size> sizes = draw_sizes(draw, test, 3000 / channels);
+    if (sizes.size() == 1 && channels == 1 && draw.one_in(4)) {
+      draw.aim("more than 65,535 rows");
+      sizes = {{1, draw.between(65536, 66000)}};
+    }
     for (std::size_t item = 0; item < sizes.size(); ++item)
       test.items[item].inputs = {draw_image(draw, {from, sizes[item].width, sizes[item].height, channels})};
     return test;

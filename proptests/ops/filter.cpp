@@ -35,6 +35,18 @@ FilterParameters parameters_of(const Job& job, const PerImage<Weights>& weights)
           rounding_flag(job.flags)};
 }
 
+std::vector<Exact> with_short_sum(const Job& job, const Region& region) {
+  const WeightTable table = table_of(job);
+  FilterParameters parameters = parameters_of(job, weights_of(job, table, table.values.data()));
+  const reference::Rational divisor = std::exchange(parameters.divisor, 1);
+  const reference::Rational delta = std::exchange(parameters.delta, 0.0F);
+  std::vector<Exact> channels = reference::filter(job.inputs[0], parameters, region);
+  for (Exact& channel : channels) {
+    for (reference::Rational& sum : channel.finite.reshaped()) sum = in_16_bits(sum, true) / divisor + delta;
+  }
+  return channels;
+}
+
 WeightTable tabulate(Size size, const std::function<float(int x, int y)>& weight) {
   WeightTable table{size.width, size.height};
   for (int index = 0; index < size.width * size.height; ++index)
@@ -190,6 +202,19 @@ class Filter final : public PixelOperator {
                          parameters.delta, std::ssize(table.values) + 6);
     }
     return bounds;
+  }
+
+  [[nodiscard]] Window footprint(const Job& job) const override { return centred(weights_of(job, table_of(job), nullptr).window); }
+
+  [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
+    const auto flip = [](Model& model) {
+      if (model.flags.erase("flip") == 0) model.flags["flip"] = "";
+    };
+    std::vector<Suspect> all{{{"flipped-weights", "it turns the weights by 180 degrees"}, flip}};
+    const bool whole = std::ranges::all_of(table_of(job).values, [](float weight) { return weight == std::trunc(weight); });
+    if (whole && job.inputs[0].type != Type::f32) all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_short_sum));
+    if (integer_flag(job.flags, "divisor", 1) == 255) all.push_back(dividing_by_256());
+    return all;
   }
 
   [[nodiscard]] Case generate(Draw& draw) const override {

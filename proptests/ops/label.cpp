@@ -118,6 +118,24 @@ class Label final : public Operator {
                                                    got.components, right.components)};
   }
 
+  [[nodiscard]] Diagnosis diagnose(const Job& job, const Answer& right, const Answer& got) const override {
+    std::vector<Cause> causes;
+    const PartitionFaults faults = compare_partitions(right.image, got.image);
+    if (faults.background) return {{}, {"the foreground itself differs"}};
+    const LabelParameters asked = parameters_of(job.flags);
+    const int other = asked.connectivity == 4 ? 8 : 4;
+    if (faults.wrong_pixels == 0) {
+      if (right.image != got.image) causes.push_back({"renumbered", "the components are right, and only their numbers differ"});
+    } else if (compare_partitions(reference::label(job.inputs[0], other, asked.join), got.image).wrong_pixels == 0) {
+      causes.push_back({"other-connectivity", fmt::format("it is {}-connected", other)});
+    } else {
+      if (faults.split) causes.push_back({"split", "some components have several labels"});
+      if (faults.merged) causes.push_back({"merged", "some labels cover several components"});
+    }
+    if (job.flags.contains("stats") && judge_stats(reference::label_stats(got.image), got.stats)) causes.push_back({"wrong-stats", "the stats are not those of its labels"});
+    return causes.empty() ? Diagnosis{} : Diagnosis{{causes}};
+  }
+
   [[nodiscard]] std::string encode(const std::string& flag, const std::filesystem::path& path,
                                    const std::vector<Answer>& answers) const override {
     return flag == "stats" ? encode_stats(path, answers)

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/sim/collectives.hpp"
+#include "runtime/sim/tracer.hpp"
 
 namespace pixelproof::sim {
 
@@ -66,7 +67,7 @@ void Block::run(std::uint64_t switches) {
   static_shared_.swap_out();
 }
 
-void Block::access(Thread& thread, Access kind, const void* address, std::size_t bytes) {
+void Block::access(Thread& thread, Access kind, const void* address, std::size_t bytes, const void* code) {
   if (thread.fiber.owns(address, bytes)) return;
   if (Range(grid_.kernel.arguments.get(), grid_.kernel.argument_bytes).holds(address, bytes)) return;
 
@@ -82,6 +83,10 @@ void Block::access(Thread& thread, Access kind, const void* address, std::size_t
              (just_past_shared ? "past its dynamic shared memory" : grid_.memory->describe(address)));
   }
   if (--accesses_until_switch_ == 0) yield(thread);
+  if (grid_.tracer == nullptr) return;
+  const bool is_shared = grid_.module.shared.holds(address, bytes) || dynamic.holds(address, bytes);
+  const std::uint64_t owner = is_shared ? fold(fold(fold(grid_.launch, index_.x), index_.y), index_.z) : 0;
+  grid_.tracer->record({kind, code, grid_.stream, grid_.launch, index_, thread.rank, barriers_passed_, warps_[thread.rank / lanes].meetings_held}, owner, address, bytes);
 }
 
 void Block::yield(Thread& thread) {
@@ -104,6 +109,7 @@ void Block::release_barrier_if_full() {
     runnable_.push_back(waiting);
   }
   at_barrier_.clear();
+  ++barriers_passed_;
   barrier_yes_ = 0;
 }
 
@@ -126,6 +132,7 @@ void Block::release_full_meetings(unsigned warp) {
   std::erase_if(warps_[warp].meetings, [&](const Meeting& meeting) {
     // As on the GPU, lanes that have exited are not waited for.
     if (meeting.arrived != (meeting.mask & warps_[warp].alive)) return false;
+    ++warps_[warp].meetings_held;
     combine(meeting.kind, meeting.arrived, first, grid_.poison);
     for (unsigned rest = meeting.arrived; rest != 0; rest &= rest - 1) {
       runnable_.push_back(first + std::countr_zero(rest));

@@ -15,6 +15,7 @@
 namespace pixelproof::sim {
 
 class Block;
+class Tracer;
 
 struct Thread {
   Fiber fiber;
@@ -36,6 +37,9 @@ struct Grid {
   Random* random;
   unsigned char poison;
   unsigned accesses_per_switch;  ///< On average.
+  Tracer* tracer;
+  const void* stream;
+  std::uint64_t launch;
 };
 
 struct Fault {
@@ -59,7 +63,7 @@ class Block {
   [[nodiscard]] void* dynamic_shared() { return dynamic_shared_.data(); }
 
   // The rest is called by the running thread.
-  void access(Thread& thread, Access kind, const void* address, std::size_t bytes);
+  void access(Thread& thread, Access kind, const void* address, std::size_t bytes, const void* code);
   BarrierVotes barrier(Thread& thread, bool vote);
   std::int64_t collective(Thread& thread, Collective kind, unsigned mask);
   void yield(Thread& thread);
@@ -72,7 +76,7 @@ class Block {
     unsigned mask, arrived;
   };
   struct Warp {
-    unsigned alive = 0;
+    unsigned alive = 0, meetings_held = 0;
     std::vector<Meeting> meetings;
   };
 
@@ -87,7 +91,7 @@ class Block {
   std::vector<Warp> warps_;
   std::vector<Thread*> runnable_, at_barrier_;
   std::size_t alive_;
-  unsigned barrier_yes_ = 0;
+  unsigned barrier_yes_ = 0, barriers_passed_ = 0;
   std::uint64_t accesses_until_switch_ = 0;
   StaticShared static_shared_;
   std::vector<uint4> dynamic_shared_;

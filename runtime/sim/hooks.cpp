@@ -12,9 +12,10 @@ using pixelproof::sim::Access;
 using pixelproof::sim::running_thread;
 using pixelproof::sim::Status;
 
-void on_access(Access kind, const void* address, std::size_t bytes) {
+// Inlined, so that the return address is in the kernel.
+[[gnu::always_inline]] inline void on_access(Access kind, const void* address, std::size_t bytes) {
   if (running_thread != nullptr && bytes != 0) {
-    running_thread->block->access(*running_thread, kind, address, bytes);
+    running_thread->block->access(*running_thread, kind, address, bytes, __builtin_return_address(0));
   }
 }
 

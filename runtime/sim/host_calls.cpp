@@ -32,8 +32,7 @@ void enqueue(Kernel kernel, CUstream_st* stream) {
 Status take_last_status() { return std::exchange(last_status, Status::success); }
 
 Status allocate(void** memory, std::size_t bytes) {
-  const auto machine = Machine::lock();
-  *memory = machine->memory().allocate(bytes, machine->poison());
+  *memory = Machine::lock()->allocate(bytes);
   return *memory != nullptr ? Status::success : Status::out_of_memory;
 }
 

@@ -31,8 +31,8 @@ int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums) {
   return {operands.sums[0], operands.sums[1], operands.sums[2], operands.sums[3]};
 }
 
-void before_atomic(const void* address, std::size_t bytes) {
-  block().access(*running_thread, Access::atomic, address, bytes);
+void before_atomic(const void* address, std::size_t bytes, const void* code) {
+  block().access(*running_thread, Access::atomic, address, bytes, code);
 }
 
 }  // namespace pixelproof::sim

@@ -21,6 +21,13 @@ Machine::Locked Machine::lock() {
 void Machine::set_conditions(const Conditions& conditions) {
   random_ = Random(conditions.schedule_seed);
   poison_ = conditions.poison;
+  tracer_ = conditions.traced ? std::optional(Tracer()) : std::nullopt;
+}
+
+void* Machine::allocate(std::size_t bytes) {
+  void* memory = memory_.allocate(bytes, poison_);
+  if (tracer_) tracer_->forget(memory, bytes);
+  return memory;
 }
 
 void Machine::enqueue(Work work, CUstream_st* stream) {
@@ -37,7 +44,7 @@ void Machine::start(Queue& queue, Kernel kernel) {
   queue.last_block_first = random_.below(4) == 0;  // CUDA promises no order.
   const ModuleMemory module = ModuleMemory::around(kernel.locate_shared());
   const unsigned rate = switch_rates[random_.below(switch_rates.size())];
-  queue.grid = std::make_unique<Grid>(Grid{std::move(kernel), module, &memory_, &random_, poison_, rate});
+  queue.grid = std::make_unique<Grid>(Grid{std::move(kernel), module, &memory_, &random_, poison_, rate, tracer_ ? &*tracer_ : nullptr, queue.stream, ++launches_});
 }
 
 std::optional<Fault> Machine::advance(Queue& queue) {

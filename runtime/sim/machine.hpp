@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "runtime/device.hpp"
-#include "runtime/sim/block.hpp"
+#include "runtime/sim/tracer.hpp"
 
 namespace pixelproof::sim {
 
@@ -34,7 +34,10 @@ class Machine {
   using Work = std::variant<Kernel, std::function<void()>>;
 
   void set_conditions(const Conditions& conditions);
-  [[nodiscard]] unsigned char poison() const { return poison_; }
+  
+  [[nodiscard]] Trace trace() const { return tracer_ ? tracer_->trace() : Trace{}; }
+  /// Null when the host has too little memory.
+  void* allocate(std::size_t bytes);
   [[nodiscard]] GlobalMemory& memory() { return memory_; }
   void enqueue(Work work, CUstream_st* stream);
   /// Runs every queue to its end. A fault drops the kernels that remain, and is returned.
@@ -56,6 +59,8 @@ class Machine {
   std::mutex mutex_;
   GlobalMemory memory_;
   Random random_{0};
+  std::optional<Tracer> tracer_;
+  std::uint64_t launches_ = 0;
   unsigned char poison_ = Conditions{}.poison;
   std::list<Queue> queues_;  ///< In order of first use, since addresses differ between runs.
 };

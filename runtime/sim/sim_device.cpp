@@ -55,6 +55,8 @@ class SimDevice final : public Device {
     sim::Machine::lock()->set_conditions(conditions.value_or(Conditions{}));
   }
 
+  Trace trace() override { return sim::Machine::lock()->trace(); }
+
   // The seeded scheduler already delays and interleaves everything.
   void jostle(CUstream_st* /*stream*/, std::uint64_t /*seed*/) override {}
 

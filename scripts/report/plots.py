@@ -1,4 +1,4 @@
-"""The report's figures. Colour is never the only cue: bars are labelled, and lines have markers of their own."""
+"""The report's figures. Colour is never the only cue: bars are labelled, and lines have markers."""
 
 import itertools
 import math

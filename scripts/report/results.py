@@ -195,7 +195,7 @@ def load(path: Path) -> Run:
             raise BadInputError(f"{path}: it is not a {SCHEMA} file")
         if not 1 <= document["version"] <= VERSION:
             raise BadInputError(
-                f"{path}: it has version {document['version']}, and this pixelproof reads up to version {VERSION}"
+                f"{path}: it has version {document['version']}; this pixelproof reads up to {VERSION}"
             )
         run = parse_run(document)
     except KeyError as error:

@@ -33,7 +33,7 @@ struct VariantInfo {
   Accuracy accuracy = Accuracy::exact;
   Repeatability repeatability = Repeatability::bitwise;
   Role role = Role::own;
-  std::string caught_by{};  ///< For a flawed variant, the kind of finding that must catch it.
+  std::string caught_by{};  ///< For a flawed variant, the finding that must catch it: "a", or "a or b".
   std::string library{};    ///< For a peer, its name and version.
   std::string note{};       ///< Shown beside its times, when it does less work than the others.
   bool timed_only =

@@ -9,7 +9,7 @@
 #define PIXELPROOF_ATOMIC(name, updated)                                                            \
   template <class T>                                                                                \
   [[gnu::no_sanitize("thread"), gnu::noinline]] T name(T* address, std::type_identity_t<T> value) { \
-    pixelproof::sim::before_atomic(address, sizeof(T));                                             \
+    pixelproof::sim::before_atomic(address, sizeof(T), __builtin_return_address(0));                                             \
     const T old = *address;                                                                         \
     *address = updated;                                                                             \
     return old;                                                                                     \
@@ -30,7 +30,7 @@ PIXELPROOF_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 template <class T>
 [[gnu::no_sanitize("thread"), gnu::noinline]] T atomicCAS(T* address, std::type_identity_t<T> expected,
                                                           std::type_identity_t<T> value) {
-  pixelproof::sim::before_atomic(address, sizeof(T));
+  pixelproof::sim::before_atomic(address, sizeof(T), __builtin_return_address(0));
   const T old = *address;
   if (old == expected) *address = value;
   return old;

@@ -45,7 +45,7 @@ std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsi
 int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums);
 
 /// Checks the address and may switch thread. The caller then updates it with no switch between.
-void before_atomic(const void* address, std::size_t bytes);
+void before_atomic(const void* address, std::size_t bytes, const void* code);
 void yield();
 
 struct Kernel {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/stats_table.hpp"
+#include "proptests/conventions.hpp"
+#include "proptests/operator.hpp"
+
+namespace pixelproof {
+
+/// Holds a table made elsewhere to the right answers, in the columns that it has. A centroid may be rounded to the
+/// digits that it shows.
+std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got, const Conventions& conventions);
+
+}  // namespace pixelproof
