@@ -49,18 +49,21 @@ Json error_map(const Finding& finding) {
   constexpr std::int64_t most_side = 48;
   Json rows = Json::array();
   const bool affordable = finding.test.first_input().samples() <= 1 << 16;
-  if (!affordable || !finding.kind.starts_with("wrong") || finding.got.size() != finding.test.items.size()) return rows;
+  if (!affordable || !finding.kind.starts_with("wrong") || finding.got.size() != finding.test.items.size())
+    return rows;
   const std::vector<Answer> answers = reference_answers(finding.test);
   const auto [right, got] = std::ranges::mismatch(answers, finding.got, {}, &Answer::image, &Answer::image);
   if (right == answers.end()) return rows;
   const Shape& shape = right->image;
   const std::vector<double> errors = pixel_errors(right->image, got->image);
-  const std::int64_t first = std::ranges::find_if(errors, [](double error) { return error != 0; }) - errors.begin();
+  const std::int64_t first =
+      std::ranges::find_if(errors, [](double error) { return error != 0; }) - errors.begin();
   const std::int64_t width = std::min(shape.width, most_side);
   const std::int64_t height = std::min(shape.height, most_side);
   const std::int64_t left = std::min(first % shape.width, shape.width - width);
   const std::int64_t top = std::min(first / shape.width, shape.height - height);
-  for (std::int64_t y = top; y < top + height; ++y) rows.push_back(std::vector(&errors[y * shape.width + left], &errors[y * shape.width + left] + width));
+  for (std::int64_t y = top; y < top + height; ++y)
+    rows.push_back(std::vector(&errors[y * shape.width + left], &errors[y * shape.width + left] + width));
   return rows;
 }
 
@@ -74,7 +77,9 @@ std::string cause_text(const Diagnosis& diagnosis) {
     fits.push_back(fmt::format("{}", fmt::join(causes, " and ")));
   }
   if (!fits.empty()) return fmt::format("{}", fmt::join(fits, "; or "));
-  return diagnosis.structure.empty() ? "" : fmt::format("no known explanation fits; {}", fmt::join(diagnosis.structure, "; "));
+  return diagnosis.structure.empty()
+             ? ""
+             : fmt::format("no known explanation fits; {}", fmt::join(diagnosis.structure, "; "));
 }
 
 Json record_finding(const Finding& finding, const std::optional<std::filesystem::path>& folder) {
@@ -84,15 +89,23 @@ Json record_finding(const Finding& finding, const std::optional<std::filesystem:
       if (std::ranges::count(names, cause.name) == 0) names.push_back(cause.name);
     }
   }
-  Json record{{"kind", finding.kind}, {"message", finding.message}, {"case", describe(finding.test)}, {"input", input_lines(finding.test)},
-              {"width", finding.test.first_input().width}, {"height", finding.test.first_input().height}, {"diagnosis", names},
-              {"cause", cause_text(finding.diagnosis)}, {"error_map", error_map(finding)}};
+  Json record{{"kind", finding.kind},
+              {"message", finding.message},
+              {"case", describe(finding.test)},
+              {"input", input_lines(finding.test)},
+              {"width", finding.test.first_input().width},
+              {"height", finding.test.first_input().height},
+              {"diagnosis", names},
+              {"cause", cause_text(finding.diagnosis)},
+              {"error_map", error_map(finding)}};
   if (folder) record["case_file"] = save_case(finding, *folder);
   return record;
 }
 
 std::string finding_text(const Json& finding) {
-  const auto line = [&](const char* label, const char* key) { return finding.value(key, "").empty() ? "" : fmt::format("  {}{}\n", label, finding.value(key, "")); };
+  const auto line = [&](const char* label, const char* key) {
+    return finding.value(key, "").empty() ? "" : fmt::format("  {}{}\n", label, finding.value(key, ""));
+  };
   std::string text = line("", "message") + line("cause: ", "cause") + line("case: ", "case");
   for (const std::string row : finding.at("input")) text += "    " + row + "\n";
   return text + line("saved: ", "case_file");

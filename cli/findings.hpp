@@ -7,8 +7,7 @@
 namespace pixelproof::cli {
 
 /// Also saves the case, when there is a folder.
-Json record_finding(const Finding& finding, 
-                    const std::optional<std::filesystem::path>& folder);
+Json record_finding(const Finding& finding, const std::optional<std::filesystem::path>& folder);
 
 std::string cause_text(const Diagnosis& diagnosis);
 std::string finding_text(const Json& finding);

@@ -78,7 +78,8 @@ class CommandLine {
   }
 
   /// Gives a command one subcommand for each operator, so that another operator's flag is refused.
-  void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags, bool with_outputs = true) {
+  void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags,
+                     bool with_outputs = true) {
     to.require_subcommand(0, 1);
     to.add_option_function<std::string>("OP", [](const std::string& name) {
         find_operator(name);
@@ -132,26 +133,38 @@ class CommandLine {
   }
 
   void add_check() {
-    CLI::App& added = command("check", "Judge and explain an output made elsewhere", [this] { return check(common_, check_); });
-    add_operators(added, check_.inputs, [this](CLI::App& op) {
-      op.add_option("--got", check_.got, "An output, or a stats table; repeat it to compare runs")->required()->type_name("FILE")->allow_extra_args(false);
-      op.add_option("--as", check_.library, "Apply the conventions of npp, cvcuda, opencv, scipy or pillow")->type_name("LIBRARY");
-      op.add_option("--picture", check_.picture, "Also write a map of the errors")->type_name("FILE.png");
-      add_json(op);
-    }, false);
+    CLI::App& added = command("check", "Judge and explain an output made elsewhere",
+                              [this] { return check(common_, check_); });
+    add_operators(
+        added, check_.inputs,
+        [this](CLI::App& op) {
+          op.add_option("--got", check_.got, "An output, or a stats table; repeat it to compare runs")
+              ->required()
+              ->type_name("FILE")
+              ->allow_extra_args(false);
+          op.add_option("--as", check_.library,
+                        "Apply the conventions of npp, cvcuda, opencv, scipy or pillow")
+              ->type_name("LIBRARY");
+          op.add_option("--picture", check_.picture, "Also write a map of the errors")->type_name("FILE.png");
+          add_json(op);
+        },
+        false);
   }
 
   void add_replay() {
-    CLI::App& added = command("replay", "Run a saved failure again", [this] { return replay(common_, replay_); });
+    CLI::App& added =
+        command("replay", "Run a saved failure again", [this] { return replay(common_, replay_); });
     added.add_option("CASE", replay_.file, "A file that verify saved")->required()->type_name("FILE");
     added.add_option("--runs", replay_.runs, "How many, on the GPU (default 20)")->check(CLI::PositiveNumber);
-    added.add_option("--timeout", replay_.timeout, "Seconds after which a run counts as a hang (default 60)")->check(CLI::PositiveNumber);
+    added.add_option("--timeout", replay_.timeout, "Seconds after which a run counts as a hang (default 60)")
+        ->check(CLI::PositiveNumber);
     add_variants(added, "Try this one on the case instead");
     add_backend(added);
   }
 
   void add_repro() {
-    CLI::App& added = command("repro", "List, or reproduce, known bugs", [this] { return repro(common_, story_); });
+    CLI::App& added =
+        command("repro", "List, or reproduce, known bugs", [this] { return repro(common_, story_); });
     added.add_option("NAME", story_, "The story to run");
     add_backend(added);
   }

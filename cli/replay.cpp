@@ -17,12 +17,15 @@ namespace {
 void print_access(const TracedAccess& access) {
   Dl_info module{};
   dladdr(access.code, &module);
-  const std::string offset = fmt::format("{:#x}", static_cast<const char*>(access.code) - 1 - static_cast<const char*>(module.dli_fbase));
+  const std::string offset = fmt::format(
+      "{:#x}", static_cast<const char*>(access.code) - 1 - static_cast<const char*>(module.dli_fbase));
   fmt::print("  {} at ", access.who);
   std::fflush(stdout);
-  const std::array<const char*, 6> command{"addr2line", "--basenames", "-e", module.dli_fname, offset.c_str(), nullptr};
+  const std::array<const char*, 6> command{"addr2line",      "--basenames",  "-e",
+                                           module.dli_fname, offset.c_str(), nullptr};
   pid_t process = 0;
-  if (posix_spawnp(&process, command[0], nullptr, nullptr, const_cast<char* const*>(command.data()), environ) == 0) {
+  if (posix_spawnp(&process, command[0], nullptr, nullptr, const_cast<char* const*>(command.data()),
+                   environ) == 0) {
     waitpid(process, nullptr, 0);
   } else {
     fmt::print("{} of {}; install binutils to see the line\n", offset, module.dli_fname);
@@ -43,7 +46,9 @@ void print_collisions(const Case& test, Trial trial) {
 
 Finding read_finding(const std::filesystem::path& path) {
   const Json file = read_document(path, case_schema);
-  return about_file(path, [&] { return Finding{file.at("kind"), file.at("message"), file.at("case"), file.at("trial"), file.at("got")}; });
+  return about_file(path, [&] {
+    return Finding{file.at("kind"), file.at("message"), file.at("case"), file.at("trial"), file.at("got")};
+  });
 }
 
 }  // namespace
@@ -55,12 +60,16 @@ int replay(const Common& common, const ReplayArguments& arguments) {
   if (chosen.backend.empty()) chosen.backend = name_of(trial.backend);
   trial.backend = choose_backend(chosen);
   if (!common.variants.empty()) trial.variant = common.variants.back();
-  const VariantInfo variant = about_file(arguments.file, [&] { return variant_named(find_operator(saved.test.op), trial.variant, trial.backend); });
+  const VariantInfo variant = about_file(arguments.file, [&] {
+    return variant_named(find_operator(saved.test.op), trial.variant, trial.backend);
+  });
 
   Worker worker(std::chrono::seconds(arguments.timeout));
   const Outcome outcome = worker.execute(saved.test, trial);
-  if (outcome.status == Status::invalid || outcome.status == Status::declined) refuse("{}: {}", arguments.file, outcome.message);
-  fmt::print("back end: {}\n{}/{} on {}\nsaved as {}: {}\n", describe_backend(chosen, trial.backend), saved.test.op, trial.variant, describe(saved.test), saved.kind, saved.message);
+  if (outcome.status == Status::invalid || outcome.status == Status::declined)
+    refuse("{}: {}", arguments.file, outcome.message);
+  fmt::print("back end: {}\n{}/{} on {}\nsaved as {}: {}\n", describe_backend(chosen, trial.backend),
+             saved.test.op, trial.variant, describe(saved.test), saved.kind, saved.message);
 
   Question question(saved.test);
   std::optional<Finding> found;
@@ -76,7 +85,8 @@ int replay(const Common& common, const ReplayArguments& arguments) {
     found = same_kind != findings.end() ? *same_kind : findings.front();
   }
   // The examination chooses its own poisons and schedules, so the saved run may fail where it did not.
-  if (!found && outcome.status != Status::done) found = Finding{saved.kind, outcome.message, saved.test, trial};
+  if (!found && outcome.status != Status::done)
+    found = Finding{saved.kind, outcome.message, saved.test, trial};
   if (!found && outcome.status == Status::done) {
     if (const auto mismatch = judge_case(saved.test, question.right(), outcome.answers, variant.accuracy)) {
       found = Finding{mismatch->kind, describe(*mismatch), saved.test, trial, outcome.answers};
@@ -88,7 +98,9 @@ int replay(const Common& common, const ReplayArguments& arguments) {
     fmt::print("it does not fail now\n");
     return status_well;
   }
-  if (!saved.got.empty()) fmt::print("the output is {} the saved one\n", outcome.answers == saved.got ? "the same bytes as" : "not");
+  if (!saved.got.empty())
+    fmt::print("the output is {} the saved one\n",
+               outcome.answers == saved.got ? "the same bytes as" : "not");
   found->diagnosis = diagnose_case(found->test, found->got);
   print_finding("now", record_finding(*found, std::nullopt));
   if (trial.backend == Backend::sim && outcome.status == Status::done) print_collisions(saved.test, trial);

@@ -28,7 +28,9 @@ Case sharpened_edges() {
   return {"filter", {{"weights", "[[0,-1,0],[-1,5,-1],[0,-1,0]]"}, {"border", "replicate"}}, {{{cells}}}};
 }
 
-Case blobs() { return {"label", {{"connectivity", "4"}, {"join", "equal"}}, {{{random_mask(256, 128, 4, 50, 1)}}}}; }
+Case blobs() {
+  return {"label", {{"connectivity", "4"}, {"join", "equal"}}, {{{random_mask(256, 128, 4, 50, 1)}}}};
+}
 
 Case blobs_with_stats() {
   Case test = blobs();
@@ -46,8 +48,11 @@ void show(Worker& worker, const Case& test, const std::string& name, Backend bac
   constexpr int runs = 5;
   const std::string subject = fmt::format("{} on {}", name, name_of(backend));
   const auto all = variants(test.op, backend);
-  const bool present = name == "auto" || std::ranges::any_of(all, [&](const auto* each) { return each->info.name == name; });
-  if (why_unavailable(backend) || !present) return fmt::print("  {}: not run; {}\n", name, why_unavailable(Backend::gpu).value_or("it is not on this back end"));
+  const bool present =
+      name == "auto" || std::ranges::any_of(all, [&](const auto* each) { return each->info.name == name; });
+  if (why_unavailable(backend) || !present)
+    return fmt::print("  {}: not run; {}\n", name,
+                      why_unavailable(Backend::gpu).value_or("it is not on this back end"));
   std::vector<std::vector<Answer>> outputs;
   for (std::uint64_t run = 0; run < runs; ++run) {
     Outcome outcome = worker.execute(test, {name, backend, {run}});
@@ -56,21 +61,24 @@ void show(Worker& worker, const Case& test, const std::string& name, Backend bac
   }
   const std::string library = variant_named(find_operator(test.op), name, backend).library;
   const auto mismatch = judge_case(test, reference_answers(test), outputs.front(), Accuracy::exact);
-  fmt::print("  {}{}: {} runs gave {} output{}; {}\n", subject, library.empty() ? "" : " (" + library + ")", runs, outputs.size(), outputs.size() == 1 ? "" : "s",
-             mismatch ? describe(*mismatch) : "exact");
+  fmt::print("  {}{}: {} runs gave {} output{}; {}\n", subject, library.empty() ? "" : " (" + library + ")",
+             runs, outputs.size(), outputs.size() == 1 ? "" : "s", mismatch ? describe(*mismatch) : "exact");
   if (mismatch) fmt::print("      cause: {}\n", cause_text(diagnose_case(test, outputs.front())));
 }
 
 void show_cost(const Names& names, Backend backend) {
   if (backend == Backend::gpu) {
-    for (const Json& row : run_contest({"4096 x 4096", "label-stats", Suite::quick, [] { return one_large_component(4096); }}, {names})) {
+    for (const Json& row :
+         run_contest({"4096 x 4096", "label-stats", Suite::quick, [] { return one_large_component(4096); }},
+                     {names})) {
       fmt::print("  {}: {:.1f} us on 4096 x 4096\n", row.value("variant", ""), row.value("real_time", 0.0));
     }
     return;
   }
   for (const std::string& name : names) {
     execute(one_large_component(128), {name, backend, {.traced = true}});
-    fmt::print("  {}: {} atomics on the busiest address, for 128 x 128\n", name, device(backend).trace().atomics_on_busiest_address);
+    fmt::print("  {}: {} atomics on the busiest address, for 128 x 128\n", name,
+               device(backend).trace().atomics_on_busiest_address);
   }
 }
 
@@ -90,20 +98,25 @@ const std::array<Story, 4> stories{{
     {"sharpen-cast", "A sharpened picture is fine on one device, and speckled on another.",
      "A float outside 0 .. 255 is cast to a byte, which C++ leaves undefined.", "Clamp before the cast.",
      [](Worker& worker, Backend backend) {
-       for (const Backend each : {Backend::gpu, Backend::sim}) show(worker, sharpened_edges(), "unclamped-cast", each);
+       for (const Backend each : {Backend::gpu, Backend::sim})
+         show(worker, sharpened_edges(), "unclamped-cast", each);
        for (const char* name : {"npp-filter32f", "auto"}) show(worker, sharpened_edges(), name, backend);
      }},
     {"label-boxes-change", "The same mask gives other labels, and other boxes for them, on every run.",
      "Roots take their numbers from an atomic counter, in the order they arrive; or a racing union is lost.",
      "Make the least pixel the root with an atomic union, and number roots by a prefix sum.",
      [](Worker& worker, Backend backend) {
-       for (const char* name : {"atomic-counter", "union-by-store"}) show(worker, blobs_with_stats(), name, backend);
+       for (const char* name : {"atomic-counter", "union-by-store"})
+         show(worker, blobs_with_stats(), name, backend);
        show(worker, blobs(), "npp-compress", backend);
        show(worker, blobs_with_stats(), "auto", backend);
      }},
     {"stats-atomics-slow", "Stats of a mask with one large blob take far longer than labeling it did.",
-     "Every pixel of the blob updates the same few addresses, one after another.", "Add up in registers and shared memory first.",
-     [](Worker& /*worker*/, Backend backend) { show_cost({"pixel-atomics", "warp-aggregated", "block-reduction"}, backend); }},
+     "Every pixel of the blob updates the same few addresses, one after another.",
+     "Add up in registers and shared memory first.",
+     [](Worker& /*worker*/, Backend backend) {
+       show_cost({"pixel-atomics", "warp-aggregated", "block-reduction"}, backend);
+     }},
 }};
 
 }  // namespace
@@ -117,7 +130,8 @@ int repro(const Common& common, const std::string& name) {
   if (name.empty()) return status_well;
   const Story& story = stories.at(parse_choice(name, names, "repro"));
   const Backend backend = choose_backend(common);
-  fmt::print("back end: {}\n\nSymptom: {}\nCause:   {}\nCure:    {}\n\n", describe_backend(common, backend), story.symptom, story.cause, story.cure);
+  fmt::print("back end: {}\n\nSymptom: {}\nCause:   {}\nCure:    {}\n\n", describe_backend(common, backend),
+             story.symptom, story.cause, story.cure);
   Worker worker(std::chrono::seconds(60));
   story.tell(worker, backend);
   return status_well;

@@ -42,8 +42,11 @@ Json plain_verdict(const std::string& op, const std::string& role, const std::st
                 {"output_hash", ""},
                 {"findings", Json::array()}});
   if (!failure.empty())
-    entry["findings"].push_back(
-        {{"kind", "wrong-value"}, {"message", failure}, {"case", ""}, {"input", Json::array()}, {"diagnosis", Json::array()}});
+    entry["findings"].push_back({{"kind", "wrong-value"},
+                                 {"message", failure},
+                                 {"case", ""},
+                                 {"input", Json::array()},
+                                 {"diagnosis", Json::array()}});
   return entry;
 }
 

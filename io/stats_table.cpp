@@ -14,7 +14,9 @@ namespace {
 
 std::vector<std::string> cells_of(const std::string& line) {
   std::vector<std::string> cells;
-  for (const std::string& cell : boost::tokenizer(line, boost::escaped_list_separator<char>("", ",;\t", "\""))) cells.push_back(boost::trim_copy(cell));
+  for (const std::string& cell :
+       boost::tokenizer(line, boost::escaped_list_separator<char>("", ",;\t", "\"")))
+    cells.push_back(boost::trim_copy(cell));
   return cells;
 }
 
@@ -38,13 +40,15 @@ PartialStats parse_stats(std::string text) {
   for (std::size_t line = 1; line < lines.size(); ++line) {
     const std::vector<std::string> cells = cells_of(lines[line]);
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
-    if (cells.size() != header.size()) refuse("line {} has {} fields, but the header has {}", line + 1, cells.size(), header.size());
+    if (cells.size() != header.size())
+      refuse("line {} has {} fields, but the header has {}", line + 1, cells.size(), header.size());
     std::vector<double>& row = table.rows.emplace_back();
     for (const std::size_t place : places) {
       const std::string& cell = cells[place];
       row.push_back(parse_double(cell, fmt::format("line {}", line + 1)));
       if (!std::isfinite(row.back())) row.back() = HUGE_VAL;  // NaN would not sort.
-      if (const auto point = cell.find('.'); point != std::string::npos) decimals = std::max(decimals, static_cast<int>(cell.size() - point - 1));
+      if (const auto point = cell.find('.'); point != std::string::npos)
+        decimals = std::max(decimals, static_cast<int>(cell.size() - point - 1));
     }
   }
   table.centroid_precision = 0.5000001 * std::pow(10.0, -std::max(decimals, 1));
@@ -56,7 +60,6 @@ PartialStats parse_stats(std::string text) {
 PartialStats read_stats(const std::filesystem::path& path) {
   return about_file(path, [&] { return parse_stats(read_file(path)); });
 }
-
 
 std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& row) {
   const auto each = [](auto... values) { return std::array{fmt::to_string(values)...}; };

@@ -85,8 +85,11 @@ LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& setti
 
 }  // namespace
 
-bool Verdict::caught() const { const std::vector<std::string_view> named = split(variant.caught_by, ' ');
-  return std::ranges::any_of(findings, [&](const Finding& finding) { return std::ranges::count(named, finding.kind) != 0; }); }
+bool Verdict::caught() const {
+  const std::vector<std::string_view> named = split(variant.caught_by, ' ');
+  return std::ranges::any_of(
+      findings, [&](const Finding& finding) { return std::ranges::count(named, finding.kind) != 0; });
+}
 
 CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,
                             const std::function<void(double)>& progress) {

@@ -13,7 +13,9 @@ void reverse_weights(Flags& flags) {
   if (flags.erase("flip") == 0) flags["flip"] = "";
   const WeightTable table = parse_weights(flags.at("weights"));
   const auto [x, y] = pair_flag(flags, "anchor", ',', -1);
-  const auto mirrored = [](int anchor, int side) { return anchor >= side ? anchor : side - 1 - (anchor == -1 ? side / 2 : anchor); };
+  const auto mirrored = [](int anchor, int side) {
+    return anchor >= side ? anchor : side - 1 - (anchor == -1 ? side / 2 : anchor);
+  };
   flags["anchor"] = fmt::format("{},{}", mirrored(x, table.width), mirrored(y, table.height));
 }
 
@@ -32,7 +34,8 @@ Conventions apply_conventions(Library library, Case& test) {
   switch (library) {
     case Library::npp:
       if (windowed) flags.insert({{"rounding", "toward-zero"}, {"border", "replicate"}});
-      if (test.op == "composite" && test.items.front().inputs.size() == 2) flags.emplace("alpha-out", "premultiplied");
+      if (test.op == "composite" && test.items.front().inputs.size() == 2)
+        flags.emplace("alpha-out", "premultiplied");
       if (labeling) flags.emplace("join", "equal");
       reverse_weights(flags);
       return {.excused = {"renumbered"}, .labels_background = true, .boxes_hold_corners = true};
@@ -49,7 +52,8 @@ Conventions apply_conventions(Library library, Case& test) {
         if (flags.contains("border") && flags.at("border") == theirs) flags["border"] = ours;
       }
       return {.excused = {"wrap-around"}};
-    default: return {};
+    default:
+      return {};
   }
 }
 

@@ -1,4 +1,5 @@
-// Where another library means something else by the same operator, so that `check` does not call that a fault.
+// Where another library means something else by the same operator, so that `check` does not call that a
+// fault.
 #pragma once
 
 #include "io/case.hpp"
@@ -7,7 +8,9 @@ namespace pixelproof {
 
 enum class Library { pixelproof, npp, cvcuda, opencv, scipy, pillow };
 
-constexpr auto names_of(Library /*tag*/) { return words("pixelproof", "npp", "cvcuda", "opencv", "scipy", "pillow"); }
+constexpr auto names_of(Library /*tag*/) {
+  return words("pixelproof", "npp", "cvcuda", "opencv", "scipy", "pillow");
+}
 
 struct Conventions {
   Accuracy claim = Accuracy::exact;

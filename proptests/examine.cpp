@@ -128,7 +128,8 @@ Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
   const int starts_before = worker.starts();
   const int schedules = finding.kind == "unrepeatable" ? 3 : 1;
   const Trial original = finding.trial;
-  const Diagnosis diagnosis = finding.kind.starts_with("wrong") ? diagnose_case(finding.test, finding.got) : Diagnosis{};
+  const Diagnosis diagnosis =
+      finding.kind.starts_with("wrong") ? diagnose_case(finding.test, finding.got) : Diagnosis{};
   std::int64_t attempts = 0;
   const auto still_fails = [&](const Case& candidate, Trial trial) {
     Question question(candidate);

@@ -36,7 +36,8 @@ Outcome execute(const Case& test, const Trial& trial) try {
     on.jostle(rival_stream.get().handle, ~trial.conditions.schedule_seed);
     stage.run({.variant = trial.variant});
     // The simulator interleaves any two calls; on the GPU, more of them make a meeting likelier.
-    for (int call = 0; call < (trial.backend == Backend::gpu ? 8 : 1); ++call) rival.run({.variant = trial.variant});
+    for (int call = 0; call < (trial.backend == Backend::gpu ? 8 : 1); ++call)
+      rival.run({.variant = trial.variant});
     synchronize(rival_stream.get());
   } else {
     stage.run({.variant = trial.variant});

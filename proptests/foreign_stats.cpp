@@ -9,12 +9,15 @@ namespace {
 
 using Row = std::vector<double>;
 
-std::vector<Row> right_rows(const std::vector<Answer>& answers, const std::vector<std::size_t>& columns, const Conventions& conventions) {
+std::vector<Row> right_rows(const std::vector<Answer>& answers, const std::vector<std::size_t>& columns,
+                            const Conventions& conventions) {
   std::vector<Row> rows;
   for (std::size_t image = 0; image < answers.size(); ++image) {
     for (ComponentStats stats : answers[image].stats) {
       stats.image = static_cast<std::int32_t>(image);
-      if (conventions.boxes_hold_corners) std::tie(stats.width, stats.height) = std::pair(stats.left + stats.width - 1, stats.top + stats.height - 1);
+      if (conventions.boxes_hold_corners)
+        std::tie(stats.width, stats.height) =
+            std::pair(stats.left + stats.width - 1, stats.top + stats.height - 1);
       const auto cells = stats_cells(stats);
       Row& row = rows.emplace_back();
       for (const std::size_t column : columns) row.push_back(std::stod(cells.at(column)));
@@ -25,7 +28,8 @@ std::vector<Row> right_rows(const std::vector<Answer>& answers, const std::vecto
 
 }  // namespace
 
-std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got, const Conventions& conventions) {
+std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got,
+                                    const Conventions& conventions) {
   const auto name = [&](std::size_t index) { return stats_columns.at(got.columns[index]); };
   std::vector<Row> rights = right_rows(right, got.columns, conventions);
   std::vector<Row> gots = got.rows;
@@ -37,7 +41,8 @@ std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const Part
     }
   }
   const auto alike = [&](const Row& one, const Row& other, std::size_t index) {
-    return std::fabs(one[index] - other[index]) <= (name(index).starts_with("centroid") ? got.centroid_precision : 0);
+    return std::fabs(one[index] - other[index]) <=
+           (name(index).starts_with("centroid") ? got.centroid_precision : 0);
   };
   const auto matches = [&](const Row& one, const Row& other) {
     for (std::size_t index = 0; index < one.size(); ++index) {
@@ -53,16 +58,20 @@ std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const Part
     auto next = gots.begin();
     for (const Row& row : rights) {
       next = std::find_if(next, gots.end(), [&](const Row& other) { return matches(row, other); });
-      if (next++ == gots.end()) return Mismatch{"wrong-stats", fmt::format("no row is {}", fmt::join(row, ","))};
+      if (next++ == gots.end())
+        return Mismatch{"wrong-stats", fmt::format("no row is {}", fmt::join(row, ","))};
     }
     return std::nullopt;
   }
-  if (rights.size() != gots.size()) return Mismatch{"wrong-stats", fmt::format("the table has {} rows but should have {}", gots.size(), rights.size())};
+  if (rights.size() != gots.size())
+    return Mismatch{"wrong-stats",
+                    fmt::format("the table has {} rows but should have {}", gots.size(), rights.size())};
   const auto [one, other] = std::ranges::mismatch(rights, gots, matches);
   if (one == rights.end()) return std::nullopt;
   std::vector<std::string> cells;
   for (std::size_t index = 0; index < got.columns.size(); ++index) {
-    if (!alike(*one, *other, index)) cells.push_back(fmt::format("{} is {} but should be {}", name(index), (*other)[index], (*one)[index]));
+    if (!alike(*one, *other, index))
+      cells.push_back(fmt::format("{} is {} but should be {}", name(index), (*other)[index], (*one)[index]));
   }
   return Mismatch{"wrong-stats", fmt::format("row {}: {}", one - rights.begin() + 1, fmt::join(cells, ", "))};
 }

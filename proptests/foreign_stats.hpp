@@ -6,8 +6,9 @@
 
 namespace pixelproof {
 
-/// Holds a table made elsewhere to the right answers, in the columns that it has. A centroid may be rounded to the
-/// digits that it shows.
-std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got, const Conventions& conventions);
+/// Holds a table made elsewhere to the right answers, in the columns that it has. A centroid may be rounded
+/// to the digits that it shows.
+std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got,
+                                    const Conventions& conventions);
 
 }  // namespace pixelproof

@@ -90,7 +90,8 @@ Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::v
   if (got.size() != test.items.size()) return {};
   if (right.empty()) right = reference_answers(test);
   const auto [one, other] = std::ranges::mismatch(right, got);
-  return one == right.end() ? Diagnosis{} : find_operator(test.op).diagnose(test.job(one - right.begin()), *one, *other);
+  return one == right.end() ? Diagnosis{}
+                            : find_operator(test.op).diagnose(test.job(one - right.begin()), *one, *other);
 }
 
 }  // namespace pixelproof

@@ -236,7 +236,8 @@ Rational in_16_bits(const Rational& sum, bool is_signed) {
 }
 
 Window centred(Window window) {
-  return {window.width, window.height, window.anchor_x == -1 ? window.width / 2 : window.anchor_x, window.anchor_y == -1 ? window.height / 2 : window.anchor_y};
+  return {window.width, window.height, window.anchor_x == -1 ? window.width / 2 : window.anchor_x,
+          window.anchor_y == -1 ? window.height / 2 : window.anchor_y};
 }
 
 }  // namespace pixelproof

@@ -18,26 +18,41 @@ Suspect by_flag(Cause cause, const std::string& flag, std::string_view value) {
 void add_rounding(const Job& job, std::vector<Suspect>& all) {
   for (const Rounding rule : {Rounding::toward_zero, Rounding::nearest_even, Rounding::nearest_away}) {
     if (rule == rounding_flag(job.flags)) continue;
-    const Cause cause = rule == Rounding::toward_zero ? Cause{"truncation", "it truncates"} : Cause{"other-tie-rule", fmt::format("it rounds {}", name_of(rule))};
+    const Cause cause = rule == Rounding::toward_zero
+                            ? Cause{"truncation", "it truncates"}
+                            : Cause{"other-tie-rule", fmt::format("it rounds {}", name_of(rule))};
     all.push_back(by_flag(cause, "rounding", name_of(rule)));
   }
-  all.push_back({{"other-tie-rule", "it adds a half and rounds down"}, [](Model& model) { model.half_up = true; }});
-  all.push_back({{"wrap-around", "it wraps around, and does not clamp"}, [](Model& model) { model.wraps = true; }});
-  all.push_back({{"wrap-around", "it clamps at the bottom, but wraps around at the top"}, [](Model& model) { model.wraps = model.clamps_below = true; }});
+  all.push_back(
+      {{"other-tie-rule", "it adds a half and rounds down"}, [](Model& model) { model.half_up = true; }});
+  all.push_back(
+      {{"wrap-around", "it wraps around, and does not clamp"}, [](Model& model) { model.wraps = true; }});
+  all.push_back({{"wrap-around", "it clamps at the bottom, but wraps around at the top"},
+                 [](Model& model) { model.wraps = model.clamps_below = true; }});
 }
 
 void add_borders(const Job& job, std::vector<Suspect>& all) {
   const std::string_view asked = name_of(enum_flag(job.flags, "border", BorderMode::constant));
   for (const std::string_view mode : names_of(BorderMode{})) {
-    if (mode != asked) all.push_back(by_flag({"other-border", fmt::format("its border is {}", mode)}, "border", mode));
+    if (mode != asked)
+      all.push_back(by_flag({"other-border", fmt::format("its border is {}", mode)}, "border", mode));
   }
-  if (asked == "constant" && job.flags.contains("value")) all.push_back(by_flag({"other-border", "its border is zero"}, "value", "0"));
+  if (asked == "constant" && job.flags.contains("value"))
+    all.push_back(by_flag({"other-border", "its border is zero"}, "value", "0"));
 }
 
 void add_anchors(const Window& window, std::vector<Suspect>& all) {
   const auto [width, height, x, y] = window;
-  const std::set<std::pair<int, int>> anchors{{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1}, {x - 1, y - 1}, {x + 1, y + 1}, {0, 0},
-                                              {width / 2, height / 2}, {width - 1, height - 1}, {width - 1 - x, height - 1 - y}};
+  const std::set<std::pair<int, int>> anchors{{x - 1, y},
+                                              {x + 1, y},
+                                              {x, y - 1},
+                                              {x, y + 1},
+                                              {x - 1, y - 1},
+                                              {x + 1, y + 1},
+                                              {0, 0},
+                                              {width / 2, height / 2},
+                                              {width - 1, height - 1},
+                                              {width - 1 - x, height - 1 - y}};
   for (const auto& [across, down] : anchors) {
     if (across < 0 || down < 0 || across >= width || down >= height || (across == x && down == y)) continue;
     const std::string anchor = fmt::format("{},{}", across, down);
@@ -53,7 +68,8 @@ void round_otherwise(const Model& model, Type type, Rational& value) {
     value = floor;
   }
   if (model.wraps && !(model.clamps_below && value < lowest_of(type))) {
-    mpz_class above_lowest = reference::round_to_integer(value, rounding_flag(model.flags)) - mpz_class(lowest_of(type));
+    mpz_class above_lowest =
+        reference::round_to_integer(value, rounding_flag(model.flags)) - mpz_class(lowest_of(type));
     mpz_fdiv_r_2exp(above_lowest.get_mpz_t(), above_lowest.get_mpz_t(), 8UL * size_of(type));
     value = above_lowest + mpz_class(lowest_of(type));
   }
@@ -65,20 +81,29 @@ Suspect by_arithmetic(Cause cause, Model::Arithmetic arithmetic) {
   return {std::move(cause), [arithmetic](Model& model) { model.arithmetic = arithmetic; }};
 }
 
-Suspect dividing_by_256() { return by_flag({"divide-by-256", "it divides by 256, not 255"}, "divisor", "256"); }
+Suspect dividing_by_256() {
+  return by_flag({"divide-by-256", "it divides by 256, not 255"}, "divisor", "256");
+}
 
 std::vector<Suspect> suspects_for(const PixelOperator& op, const Job& job) {
-  const auto has = [&](const char* flag) { return std::ranges::count(op.about.flags, flag, &FlagSpec::name) != 0; };
+  const auto has = [&](const char* flag) {
+    return std::ranges::count(op.about.flags, flag, &FlagSpec::name) != 0;
+  };
   const Shape out = op.output_shape(job);
   std::vector<Suspect> all;
   if (has("rounding") && out.type != Type::f32) add_rounding(job, all);
   if (has("border")) add_borders(job, all);
   if (has("anchor")) {
     add_anchors(op.footprint(job), all);
-    if (out.type == job.inputs[0].type) all.push_back({{"frame-unfiltered", "it copies the frame"}, [](Model& model) { model.frame = Model::Frame::copied; }});
-    all.push_back({{"frame-unfiltered", "it leaves the frame zero"}, [](Model& model) { model.frame = Model::Frame::zero; }});
+    if (out.type == job.inputs[0].type)
+      all.push_back({{"frame-unfiltered", "it copies the frame"},
+                     [](Model& model) { model.frame = Model::Frame::copied; }});
+    all.push_back({{"frame-unfiltered", "it leaves the frame zero"},
+                   [](Model& model) { model.frame = Model::Frame::zero; }});
   }
-  if (out.channels >= 3) all.push_back({{"swapped-channels", "it swaps the first and third channels"}, [](Model& model) { model.swaps_red_and_blue = true; }});
+  if (out.channels >= 3)
+    all.push_back({{"swapped-channels", "it swaps the first and third channels"},
+                   [](Model& model) { model.swaps_red_and_blue = true; }});
   std::ranges::move(op.own_suspects(job), std::back_inserter(all));
   return all;
 }
@@ -89,7 +114,8 @@ bool in_frame(const Shape& shape, const Window& window, std::int64_t x, std::int
   return left < 0 || top < 0 || left + window.width > shape.width || top + window.height > shape.height;
 }
 
-Image modelled(const PixelOperator& op, const Job& job, const Model& model, const Region& region, std::vector<reference::Exact> values) {
+Image modelled(const PixelOperator& op, const Job& job, const Model& model, const Region& region,
+               std::vector<reference::Exact> values) {
   const Type type = op.output_shape(job).type;
   for (reference::Exact& channel : values) {
     for (Rational& value : channel.finite.reshaped()) round_otherwise(model, type, value);
@@ -102,7 +128,9 @@ Image modelled(const PixelOperator& op, const Job& job, const Model& model, cons
   for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
     const std::int64_t x = region.x + sample / image.channels % image.width;
     const std::int64_t y = region.y + sample / image.channels / image.width;
-    if (in_frame(in, window, x, y)) image.set(sample, model.frame == Model::Frame::zero ? 0 : in.get(in.index(x, y, 0) + sample % image.channels));
+    if (in_frame(in, window, x, y))
+      image.set(sample,
+                model.frame == Model::Frame::zero ? 0 : in.get(in.index(x, y, 0) + sample % image.channels));
   }
   return image;
 }

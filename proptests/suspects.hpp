@@ -35,7 +35,8 @@ class PixelOperator;
 std::vector<Suspect> suspects_for(const PixelOperator& op, const Job& job);
 
 /// A region of the output that a model gives, from the `values` that it rounds.
-Image modelled(const PixelOperator& op, const Job& job, const Model& model, const Region& region, std::vector<reference::Exact> values);
+Image modelled(const PixelOperator& op, const Job& job, const Model& model, const Region& region,
+               std::vector<reference::Exact> values);
 
 /// Whether a pixel's window reaches outside the image.
 bool in_frame(const Shape& shape, const Window& window, std::int64_t x, std::int64_t y);

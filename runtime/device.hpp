@@ -15,7 +15,7 @@ namespace pixelproof {
 struct Conditions {
   std::uint64_t schedule_seed = 0;
   unsigned char poison = 0xcd;  ///< Fills memory that nothing has written yet.
-  bool traced = false;  ///< On the simulator, keeps a `Trace`, which is slow.
+  bool traced = false;          ///< On the simulator, keeps a `Trace`, which is slow.
 };
 
 /// Memory and streams of one back end. Each is a module, so the program starts without CUDA.

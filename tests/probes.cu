@@ -42,8 +42,11 @@ Registration probe(const char* name) {
 }
 
 // For test_verifier.py: variants that take their process down.
-const Registration aborts(Variant<ConvertProblem>{.info = {.name = "aborts", .role = Role::peer}, .run = [](const ConvertProblem&, Context&) { std::abort(); }});
-const Registration hangs(Variant<ConvertProblem>{.info = {.name = "hangs", .role = Role::peer}, .run = [](const ConvertProblem&, Context&) { pause(); }});
+const Registration aborts(Variant<ConvertProblem>{
+    .info = {.name = "aborts", .role = Role::peer},
+    .run = [](const ConvertProblem&, Context&) { std::abort(); }});
+const Registration hangs(Variant<ConvertProblem>{.info = {.name = "hangs", .role = Role::peer},
+                                                 .run = [](const ConvertProblem&, Context&) { pause(); }});
 
 const Registration probes[] = {
     probe<racy_count>("racy-count"),

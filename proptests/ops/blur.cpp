@@ -6,7 +6,6 @@
 
 #include "io/weights.hpp"
 #include "ops/refuse.hpp"
-
 #include "proptests/generators.hpp"
 #include "proptests/pixel_operator.hpp"
 #include "proptests/stage.hpp"
@@ -46,8 +45,11 @@ template <Rational (*finish)(const Rational&, int)>
 std::vector<Exact> with_other_finish(const Job& job, const Region& region) {
   const Window window = window_of(job);
   const int area = window.width * window.height;
-  std::vector<Exact> channels = reference::blur(job.inputs[0], window, border_flags(job.flags, job.inputs[0].type), region);
-  for (Exact& channel : channels) channel.finite = channel.finite.unaryExpr([&](const Rational& mean) { return finish(mean * area, area); });
+  std::vector<Exact> channels =
+      reference::blur(job.inputs[0], window, border_flags(job.flags, job.inputs[0].type), region);
+  for (Exact& channel : channels)
+    channel.finite =
+        channel.finite.unaryExpr([&](const Rational& mean) { return finish(mean * area, area); });
   return channels;
 }
 
@@ -69,7 +71,8 @@ std::vector<Exact> in_two_passes(const Job& job, const Region& region) {
     }
     return channels;
   };
-  const std::vector<Exact> between = pass(reference::under_windows(in, border_flags(job.flags, in.type), region, window), first);
+  const std::vector<Exact> between =
+      pass(reference::under_windows(in, border_flags(job.flags, in.type), region, window), first);
   return pass(reference::exactly(reference::round_once(between, in.type, rounding_flag(job.flags))), second);
 }
 
@@ -162,11 +165,16 @@ class Blur final : public PixelOperator {
   [[nodiscard]] Window footprint(const Job& job) const override { return centred(window_of(job)); }
 
   [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
-    std::vector<Suspect> all{by_arithmetic({"rounding-per-pass", "it rounds after the rows, and again after the columns"}, in_two_passes<true>),
-                             by_arithmetic({"rounding-per-pass", "it rounds after the columns, and again after the rows"}, in_two_passes<false>)};
+    std::vector<Suspect> all{
+        by_arithmetic({"rounding-per-pass", "it rounds after the rows, and again after the columns"},
+                      in_two_passes<true>),
+        by_arithmetic({"rounding-per-pass", "it rounds after the columns, and again after the rows"},
+                      in_two_passes<false>)};
     if (job.inputs[0].type == Type::f32) return all;
-    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 unsigned bits"}, with_other_finish<short_sum<false>>));
-    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_other_finish<short_sum<true>>));
+    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 unsigned bits"},
+                                with_other_finish<short_sum<false>>));
+    all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"},
+                                with_other_finish<short_sum<true>>));
     return all;
   }
 

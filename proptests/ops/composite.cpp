@@ -24,7 +24,8 @@ bool is_masked(const Job& job) { return job.inputs.size() > 2; }
 
 std::vector<Exact> exact_layers(const Job& job, const Region& region) {
   const auto part = [&](int input) { return job.inputs[input].cropped(region); };
-  return is_masked(job) ? reference::blend(part(0), part(1), part(2)) : reference::composite(part(0), part(1), parameters_of(job.flags));
+  return is_masked(job) ? reference::blend(part(0), part(1), part(2))
+                        : reference::composite(part(0), part(1), parameters_of(job.flags));
 }
 
 /// The last division, by the largest sample, is by one more.
@@ -110,16 +111,25 @@ class Composite final : public PixelOperator {
     };
   }
 
-  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override { return exact_layers(job, region); }
+  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
+    return exact_layers(job, region);
+  }
 
   [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
     std::vector<Suspect> all;
-    if (job.inputs[0].type != Type::f32) all.push_back(by_arithmetic({"divide-by-256", "it divides by a shift, so by one more than the largest sample"}, shifted));
+    if (job.inputs[0].type != Type::f32)
+      all.push_back(by_arithmetic(
+          {"divide-by-256", "it divides by a shift, so by one more than the largest sample"}, shifted));
     if (is_masked(job)) return all;
-    const auto other_kind = [&](const std::string& flag) { return std::string(enum_flag(job.flags, flag, Alpha::straight) == Alpha::straight ? "premultiplied" : "straight"); };
-    for (const Flags& change : {Flags{{"alpha-in", other_kind("alpha-in")}}, Flags{{"alpha-out", other_kind("alpha-out")}},
-                                Flags{{"alpha-in", other_kind("alpha-in")}, {"alpha-out", other_kind("alpha-out")}}}) {
-      all.push_back({{"straight-for-premultiplied", "it works as if given " + flags_text(change)}, [change](Model& model) {
+    const auto other_kind = [&](const std::string& flag) {
+      return std::string(enum_flag(job.flags, flag, Alpha::straight) == Alpha::straight ? "premultiplied"
+                                                                                        : "straight");
+    };
+    for (const Flags& change :
+         {Flags{{"alpha-in", other_kind("alpha-in")}}, Flags{{"alpha-out", other_kind("alpha-out")}},
+          Flags{{"alpha-in", other_kind("alpha-in")}, {"alpha-out", other_kind("alpha-out")}}}) {
+      all.push_back({{"straight-for-premultiplied", "it works as if given " + flags_text(change)},
+                     [change](Model& model) {
                        for (const auto& [flag, kind] : change) model.flags[flag] = kind;
                      }});
     }

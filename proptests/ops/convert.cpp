@@ -19,7 +19,8 @@ ConvertParameters parameters_of(const Flags& flags) {
 }
 
 std::vector<Exact> through_f32(const Job& job, const Region& region) {
-  const Image narrowed = reference::round_once(reference::exactly(job.inputs[0].cropped(region)), Type::f32, Rounding::nearest_even);
+  const Image narrowed = reference::round_once(reference::exactly(job.inputs[0].cropped(region)), Type::f32,
+                                               Rounding::nearest_even);
   return reference::convert(narrowed, parameters_of(job.flags));
 }
 
@@ -71,7 +72,8 @@ class Convert final : public PixelOperator {
   [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
     std::vector<Suspect> all;
     if (parameters_of(job.flags).divisor == 255) all.push_back(dividing_by_256());
-    if (job.inputs[0].type == Type::s32) all.push_back(by_arithmetic({"narrow-accumulator", "it holds the input in an f32"}, through_f32));
+    if (job.inputs[0].type == Type::s32)
+      all.push_back(by_arithmetic({"narrow-accumulator", "it holds the input in an f32"}, through_f32));
     return all;
   }
 

@@ -204,15 +204,19 @@ class Filter final : public PixelOperator {
     return bounds;
   }
 
-  [[nodiscard]] Window footprint(const Job& job) const override { return centred(weights_of(job, table_of(job), nullptr).window); }
+  [[nodiscard]] Window footprint(const Job& job) const override {
+    return centred(weights_of(job, table_of(job), nullptr).window);
+  }
 
   [[nodiscard]] std::vector<Suspect> own_suspects(const Job& job) const override {
     const auto flip = [](Model& model) {
       if (model.flags.erase("flip") == 0) model.flags["flip"] = "";
     };
     std::vector<Suspect> all{{{"flipped-weights", "it turns the weights by 180 degrees"}, flip}};
-    const bool whole = std::ranges::all_of(table_of(job).values, [](float weight) { return weight == std::trunc(weight); });
-    if (whole && job.inputs[0].type != Type::f32) all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_short_sum));
+    const bool whole =
+        std::ranges::all_of(table_of(job).values, [](float weight) { return weight == std::trunc(weight); });
+    if (whole && job.inputs[0].type != Type::f32)
+      all.push_back(by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_short_sum));
     if (integer_flag(job.flags, "divisor", 1) == 255) all.push_back(dividing_by_256());
     return all;
   }

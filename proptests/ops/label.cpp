@@ -125,14 +125,17 @@ class Label final : public Operator {
     const LabelParameters asked = parameters_of(job.flags);
     const int other = asked.connectivity == 4 ? 8 : 4;
     if (faults.wrong_pixels == 0) {
-      if (right.image != got.image) causes.push_back({"renumbered", "the components are right, and only their numbers differ"});
-    } else if (compare_partitions(reference::label(job.inputs[0], other, asked.join), got.image).wrong_pixels == 0) {
+      if (right.image != got.image)
+        causes.push_back({"renumbered", "the components are right, and only their numbers differ"});
+    } else if (compare_partitions(reference::label(job.inputs[0], other, asked.join), got.image)
+                   .wrong_pixels == 0) {
       causes.push_back({"other-connectivity", fmt::format("it is {}-connected", other)});
     } else {
       if (faults.split) causes.push_back({"split", "some components have several labels"});
       if (faults.merged) causes.push_back({"merged", "some labels cover several components"});
     }
-    if (job.flags.contains("stats") && judge_stats(reference::label_stats(got.image), got.stats)) causes.push_back({"wrong-stats", "the stats are not those of its labels"});
+    if (job.flags.contains("stats") && judge_stats(reference::label_stats(got.image), got.stats))
+      causes.push_back({"wrong-stats", "the stats are not those of its labels"});
     return causes.empty() ? Diagnosis{} : Diagnosis{{causes}};
   }
 

@@ -65,7 +65,10 @@ class LabelStats final : public Operator {
     return judge_stats(right.stats, got.stats);
   }
 
-  [[nodiscard]] Diagnosis diagnose(const Job& /*job*/, const Answer& /*right*/, const Answer& /*got*/) const override { return {{{{"wrong-stats", "the stats are wrong"}}}}; }
+  [[nodiscard]] Diagnosis diagnose(const Job& /*job*/, const Answer& /*right*/,
+                                   const Answer& /*got*/) const override {
+    return {{{{"wrong-stats", "the stats are wrong"}}}};
+  }
 
   [[nodiscard]] std::string encode(const std::string& /*flag*/, const std::filesystem::path& path,
                                    const std::vector<Answer>& answers) const override {

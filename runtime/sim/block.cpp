@@ -86,7 +86,9 @@ void Block::access(Thread& thread, Access kind, const void* address, std::size_t
   if (grid_.tracer == nullptr) return;
   const bool is_shared = grid_.module.shared.holds(address, bytes) || dynamic.holds(address, bytes);
   const std::uint64_t owner = is_shared ? fold(fold(fold(grid_.launch, index_.x), index_.y), index_.z) : 0;
-  grid_.tracer->record({kind, code, grid_.stream, grid_.launch, index_, thread.rank, barriers_passed_, warps_[thread.rank / lanes].meetings_held}, owner, address, bytes);
+  grid_.tracer->record({kind, code, grid_.stream, grid_.launch, index_, thread.rank, barriers_passed_,
+                        warps_[thread.rank / lanes].meetings_held},
+                       owner, address, bytes);
 }
 
 void Block::yield(Thread& thread) {

@@ -44,7 +44,8 @@ void Machine::start(Queue& queue, Kernel kernel) {
   queue.last_block_first = random_.below(4) == 0;  // CUDA promises no order.
   const ModuleMemory module = ModuleMemory::around(kernel.locate_shared());
   const unsigned rate = switch_rates[random_.below(switch_rates.size())];
-  queue.grid = std::make_unique<Grid>(Grid{std::move(kernel), module, &memory_, &random_, poison_, rate, tracer_ ? &*tracer_ : nullptr, queue.stream, ++launches_});
+  queue.grid = std::make_unique<Grid>(Grid{std::move(kernel), module, &memory_, &random_, poison_, rate,
+                                           tracer_ ? &*tracer_ : nullptr, queue.stream, ++launches_});
 }
 
 std::optional<Fault> Machine::advance(Queue& queue) {

@@ -34,7 +34,7 @@ class Machine {
   using Work = std::variant<Kernel, std::function<void()>>;
 
   void set_conditions(const Conditions& conditions);
-  
+
   [[nodiscard]] Trace trace() const { return tracer_ ? tracer_->trace() : Trace{}; }
   /// Null when the host has too little memory.
   void* allocate(std::size_t bytes);

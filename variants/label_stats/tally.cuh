@@ -68,15 +68,26 @@ __device__ inline ComponentStats row_of(const Tally& tally, int image, unsigned 
   const auto first = static_cast<int>(~tally.not_first);
   const auto left = static_cast<int>(~tally.not_left);
   const int top = first / width;
-  return {image, label, static_cast<int>(tally.area), left, top, static_cast<int>(tally.right) - left + 1, static_cast<int>(tally.bottom) - top + 1, first,
-          static_cast<int64_t>(tally.sum_x), static_cast<int64_t>(tally.sum_y), static_cast<double>(tally.sum_x) / tally.area, static_cast<double>(tally.sum_y) / tally.area};
+  return {image,
+          label,
+          static_cast<int>(tally.area),
+          left,
+          top,
+          static_cast<int>(tally.right) - left + 1,
+          static_cast<int>(tally.bottom) - top + 1,
+          first,
+          static_cast<int64_t>(tally.sum_x),
+          static_cast<int64_t>(tally.sum_y),
+          static_cast<double>(tally.sum_x) / tally.area,
+          static_cast<double>(tally.sum_y) / tally.area};
 }
 
 /// A tally does not hold its label: that is read from its first pixel.
 __device__ inline ComponentStats finished(const Tally& tally, const Batch& labels) {
   const Plane plane = labels.plane(static_cast<int>(tally.image));
   const unsigned first = ~tally.not_first;
-  return row_of(tally, plane.image, plane.row<unsigned>(first / plane.width)[first % plane.width], plane.width);
+  return row_of(tally, plane.image, plane.row<unsigned>(first / plane.width)[first % plane.width],
+                plane.width);
 }
 
 __device__ inline void publish_count(const StatsTable& table, int64_t count, std::uint32_t* flag) {

@@ -6,16 +6,16 @@ namespace {
 
 struct RoundPerPass {
   __device__ static void at(const BlurProblem& problem, const Tiling& tiling, int64_t sample, int64_t y) {
-const WindowedPlane plane(problem, tiling);
-int column = 0;
-int sum = 0;
-plane.for_each_tap<uint8_t>(problem.border, sample, y, [&](int value, int /*i*/, int j) {
-column += value;
-if (j < plane.window.height - 1) return;
-sum += divide_rounded(column, plane.window.height, problem.rounding);
-column = 0;
-});
-plane.out.row<uint8_t>(y)[sample] = divide_rounded(sum, plane.window.width, problem.rounding);
+    const WindowedPlane plane(problem, tiling);
+    int column = 0;
+    int sum = 0;
+    plane.for_each_tap<uint8_t>(problem.border, sample, y, [&](int value, int /*i*/, int j) {
+      column += value;
+      if (j < plane.window.height - 1) return;
+      sum += divide_rounded(column, plane.window.height, problem.rounding);
+      column = 0;
+    });
+    plane.out.row<uint8_t>(y)[sample] = divide_rounded(sum, plane.window.width, problem.rounding);
   }
 };
 

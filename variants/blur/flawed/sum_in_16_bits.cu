@@ -6,10 +6,11 @@ namespace {
 
 struct ShortSum {
   __device__ static void at(const BlurProblem& problem, const Tiling& tiling, int64_t sample, int64_t y) {
-const WindowedPlane plane(problem, tiling);
-std::uint16_t sum = 0;
-plane.for_each_tap<uint8_t>(problem.border, sample, y, [&](int value, int /*i*/, int /*j*/) { sum += value; });
-plane.out.row<uint8_t>(y)[sample] = divide_rounded<int>(sum, plane.area(), problem.rounding);
+    const WindowedPlane plane(problem, tiling);
+    std::uint16_t sum = 0;
+    plane.for_each_tap<uint8_t>(problem.border, sample, y,
+                                [&](int value, int /*i*/, int /*j*/) { sum += value; });
+    plane.out.row<uint8_t>(y)[sample] = divide_rounded<int>(sum, plane.area(), problem.rounding);
   }
 };
 

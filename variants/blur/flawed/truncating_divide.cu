@@ -6,10 +6,11 @@ namespace {
 
 struct Truncating {
   __device__ static void at(const BlurProblem& problem, const Tiling& tiling, int64_t sample, int64_t y) {
-const WindowedPlane plane(problem, tiling);
-int sum = 0;
-plane.for_each_tap<uint8_t>(problem.border, sample, y, [&](int value, int /*i*/, int /*j*/) { sum += value; });
-plane.out.row<uint8_t>(y)[sample] = sum / plane.area();
+    const WindowedPlane plane(problem, tiling);
+    int sum = 0;
+    plane.for_each_tap<uint8_t>(problem.border, sample, y,
+                                [&](int value, int /*i*/, int /*j*/) { sum += value; });
+    plane.out.row<uint8_t>(y)[sample] = sum / plane.area();
   }
 };
 

@@ -6,13 +6,13 @@ namespace {
 
 struct Unite {
   __device__ static void at(const LabelProblem& problem, const Tiling& tiling, int64_t sample, int64_t y) {
-const Mask mask(problem, tiling.plane());
-const PixelParents parents{problem.out.plane(tiling.plane())};
-mask.for_each_link(sample, y, [&](int dx, int dy) {
-const int one = find_root(parents, parents.node(sample, y));
-const int other = find_root(parents, parents.node(sample + dx, y + dy));
-if (one != other) *parents(greater(one, other)) = lesser(one, other);
-});
+    const Mask mask(problem, tiling.plane());
+    const PixelParents parents{problem.out.plane(tiling.plane())};
+    mask.for_each_link(sample, y, [&](int dx, int dy) {
+      const int one = find_root(parents, parents.node(sample, y));
+      const int other = find_root(parents, parents.node(sample + dx, y + dy));
+      if (one != other) *parents(greater(one, other)) = lesser(one, other);
+    });
   }
 };
 
@@ -23,7 +23,8 @@ void run(const LabelProblem& problem, Context& context) {
 }
 
 const Registration registered(Variant<LabelProblem>{
-    .info = flaw("union-by-store", "A union is a plain store, so of two at once one is lost.", "all", "wrong-partition"),
+    .info = flaw("union-by-store", "A union is a plain store, so of two at once one is lost.", "all",
+                 "wrong-partition"),
     .run = run,
 });
 

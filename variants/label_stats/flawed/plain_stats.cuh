@@ -11,7 +11,9 @@ struct PlainStats {
     float x, y;
   };
 
-  static void clear(Context& context, Sums* sums, std::size_t count) { context.fill(sums, 0, count * sizeof(Sums)); }
+  static void clear(Context& context, Sums* sums, std::size_t count) {
+    context.fill(sums, 0, count * sizeof(Sums));
+  }
   __device__ static void add(Sums& /*sums*/, float /*x*/, float /*y*/) {}
   __device__ static void finish(ComponentStats& /*row*/, const Sums& /*sums*/, int /*width*/) {}
 };
@@ -44,10 +46,13 @@ void run_plain_stats(const LabelStatsProblem& problem, Context& context) {
   auto* sums = context.scratch<PlainStats::Sums>(count);
   Steps::clear(context, sums, count);
   const Tiling tiling = pixel_tiles(problem.labels);
-  launch(context, tiling.thread_per_element(), add_plainly<Steps>, problem.labels.host_plane(0), tiling, sums);
+  launch(context, tiling.thread_per_element(), add_plainly<Steps>, problem.labels.host_plane(0), tiling,
+         sums);
   launch(context, {1, 1}, list_plainly<Steps>, problem, sums);
 }
 
-inline bool takes_plain_stats(const LabelStatsProblem& problem) { return problem.labels.images == 1 && problem.largest_label <= greater<int64_t>(problem.labels.pixels, 4096); }
+inline bool takes_plain_stats(const LabelStatsProblem& problem) {
+  return problem.labels.images == 1 && problem.largest_label <= greater<int64_t>(problem.labels.pixels, 4096);
+}
 
 }  // namespace pixelproof

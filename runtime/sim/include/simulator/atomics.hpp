@@ -9,7 +9,7 @@
 #define PIXELPROOF_ATOMIC(name, updated)                                                            \
   template <class T>                                                                                \
   [[gnu::no_sanitize("thread"), gnu::noinline]] T name(T* address, std::type_identity_t<T> value) { \
-    pixelproof::sim::before_atomic(address, sizeof(T), __builtin_return_address(0));                                             \
+    pixelproof::sim::before_atomic(address, sizeof(T), __builtin_return_address(0));                \
     const T old = *address;                                                                         \
     *address = updated;                                                                             \
     return old;                                                                                     \
