@@ -4,6 +4,7 @@ project(pixelproof VERSION 0.1.0 LANGUAGES C CXX)
 option(PIXELPROOF_GPU "Build the GPU back end, when nvcc is found" ON)
 option(PIXELPROOF_TESTS "Build the tests" ON)
 option(PIXELPROOF_WERROR "Treat warnings as errors" OFF)
+option(PIXELPROOF_PYTHON_PACKAGE "Build the Python package, for PIXELPROOF_PYTHON" OFF)
 set(PIXELPROOF_NPP_ROOT "" CACHE PATH "A folder with NPP's include/ and lib/, when it is not in the CUDA toolkit")
 set(PIXELPROOF_PYTHON python3 CACHE STRING "The Python, with matplotlib and Jinja2, that draws reports")
 
@@ -40,6 +41,10 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(xtensor REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
+pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libtiff-4 libturbojpeg)
+find_library(NETPBM_LIBRARY netpbm REQUIRED)
+find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 # Every file that matches is built, so a new variant or operator needs no edit here.
 function(pixelproof_glob result)
@@ -70,10 +75,16 @@ endif()
 # An object library, because a static one would drop the operators and workloads that register themselves.
 pixelproof_glob(sources reference/*.cpp io/*.cpp proptests/*.cpp proptests/ops/*.cpp bench/*.cpp
                 bench/workloads/*.cpp)
+# Only programs can link RapidCheck, so what needs it is kept out of the part that Python's module shares.
+pixelproof_glob(searching proptests/draw.cpp proptests/examine.cpp proptests/campaign.cpp)
+list(REMOVE_ITEM sources ${searching})
 add_library(suite OBJECT ${sources})
-target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::PNG Threads::Threads
-                      benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json rapidcheck)
-target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
+set_target_properties(suite PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::PNG PkgConfig::PICTURES ${NETPBM_LIBRARY}
+                      ${TIFFXX_LIBRARY} Threads::Threads benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json)
+target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS} ${STB_INCLUDE_DIR})
+add_library(search OBJECT ${searching})
+target_link_libraries(search PUBLIC suite rapidcheck)
 set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Compares gigabytes.
 # GCC 12 sees uninitialised reads inside std::optional that are not there.
 set_source_files_properties(cli/check.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
@@ -84,15 +95,18 @@ add_custom_target(commit BYPRODUCTS commit.cpp COMMAND ${CMAKE_COMMAND} -DSOURCE
                   -DOUTPUT=${PROJECT_BINARY_DIR}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake)
 add_executable(program ${sources} ${PROJECT_BINARY_DIR}/commit.cpp)
 add_dependencies(program commit)
-target_link_libraries(program PRIVATE suite CLI11::CLI11)
+target_link_libraries(program PRIVATE suite search CLI11::CLI11)
 set_source_files_properties(cli/report.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_PYTHON="${PIXELPROOF_PYTHON}")
 # Unlike RUNPATH, RPATH also finds the libraries that the bundled libraries need.
 target_link_options(program PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(program PROPERTIES OUTPUT_NAME pixelproof INSTALL_RPATH "$ORIGIN/../lib")
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pixelproof)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/report ${PROJECT_BINARY_DIR}/share/pixelproof/report SYMBOLIC)
+list(JOIN PIXELPROOF_SIMULATOR_FLAGS " " flags)
+set_source_files_properties(cli/kernel_files.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_SIMULATOR_FLAGS="${flags}")
 
 include(cmake/install.cmake)
+if(PIXELPROOF_PYTHON_PACKAGE)
+  add_subdirectory(python)
+endif()
 if(PIXELPROOF_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -41,11 +41,27 @@ struct Arena {
 struct Contestant {
   VariantInfo info;
   Arena* arena;
+  const Visitor* visitor = nullptr;
+  Visitor::Entry visit{};
   Buffer scratch{};
   CallInfo call{};
   OutputCheck::Result check{};
 
   [[nodiscard]] std::string row_name() const { return (info.role == Role::peer ? "peer-" : "") + info.name; }
+  /// What another library would do inside a capture is not documented.
+  [[nodiscard]] bool capturable() const { return info.role != Role::peer && visitor == nullptr; }
+
+  /// Runs it once, and judges the output.
+  OutputCheck::Result try_out() {
+    if (visitor != nullptr) {
+      visit.work();
+      call.variant = visitor->info.name;
+      return arena->check.judge(visit.answers(), info.accuracy);
+    }
+    arena->stage.poison_outputs();
+    call = arena->stage.run({.variant = info.name, .scratch = {scratch.data(), scratch.size()}});
+    return arena->check.judge(info.accuracy);
+  }
 };
 
 class Contest {
@@ -57,10 +73,11 @@ class Contest {
         bytes_(least_traffic(arena_.test)) {}
 
   Json run() {
-    enter(auto_info(), arena_);
+    enter({auto_info(), &arena_});
     for (const RegisteredVariant* variant : variants(workload_.op, Backend::gpu)) {
       const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed
-                                                     : matches(settings_.variants, variant->info.name);
+                                                     : variant->info.role == Role::user ||
+                                                           matches(settings_.variants, variant->info.name);
       if (settings_.variants.empty() && std::ranges::count(workload_.too_slow, variant->info.name) != 0) {
         untimed_.push_back({{"name", workload_.name + "/" + variant->info.name},
                             {"variant", variant->info.name},
@@ -70,16 +87,18 @@ class Contest {
                             {"note", "it would take minutes"}});
         continue;
       }
-      if (wanted && !enter(variant->info, arena_) && variant->info.role == Role::peer)
-        enter_with_other_flags(variant->info);
+      if (wanted) enter_somehow({variant->info, &arena_});
     }
+    for (const Visitor& visitor : settings_.visitors) enter_somehow({visitor.info, &arena_, &visitor});
     const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
     const Buffer to(from.size(), stopwatch().stream());
     std::vector<Timed> entries{entry(
                                    "copy", [&] { stopwatch().copy_by_engine(to, from); }, true),
                                entry("copy", [&] { stopwatch().copy_by_kernel(to, from); }, true)};
-    for (const Contestant& each : contestants_)
-      entries.push_back(entry(each.row_name(), work_of(each), each.info.role != Role::peer));
+    for (const Contestant& each : contestants_) {
+      entries.push_back(entry(each.row_name(), work_of(each), each.capturable()));
+      entries.back().on_host = each.visitor != nullptr && each.visitor->on_host;
+    }
     std::vector<Json> timed = time_interleaved(stopwatch(), entries, !settings_.warm);
 
     const bool engine_wins = timed[0].at("real_time") <= timed[1].at("real_time");
@@ -98,12 +117,15 @@ class Contest {
 
  private:
   /// Runs and checks a variant, unless it does not take the workload.
-  bool enter(const VariantInfo& info, Arena& arena) {
-    Contestant contestant{info, &arena};
+  bool enter(Contestant contestant) {
+    const VariantInfo& info = contestant.info;
     try {
-      arena.stage.poison_outputs();
-      contestant.call = arena.stage.run({.variant = info.name});
-      contestant.check = arena.check.judge(info.accuracy);
+      if (contestant.visitor != nullptr) {
+        const std::optional<Visitor::Entry> visit = contestant.visitor->prepare(contestant.arena->test);
+        if (!visit) return false;
+        contestant.visit = *visit;
+      }
+      contestant.check = contestant.try_out();
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::not_accepted) return false;
       synchronize(stopwatch().stream());  // Throws if nothing more can run.
@@ -119,35 +141,38 @@ class Contest {
     return true;
   }
 
-  void enter_with_other_flags(VariantInfo info) {
-    if (workload_.for_peers.empty()) return;
+  /// A peer that does not take the workload as it is gets the flags that it has for peers.
+  void enter_somehow(Contestant contestant) {
+    VariantInfo& info = contestant.info;
+    if (enter({info, contestant.arena, contestant.visitor}) || info.role != Role::peer ||
+        workload_.for_peers.empty())
+      return;
     if (!peers_arena_) {
       Case changed = arena_.test;
       for (const auto& [name, value] : workload_.for_peers) changed.flags[name] = value;
       peers_arena_.emplace(std::move(changed));
     }
     info.note += (info.note.empty() ? "with " : "; with ") + flags_text(workload_.for_peers);
-    enter(info, *peers_arena_);
+    contestant.arena = &*peers_arena_;
+    enter(std::move(contestant));
   }
 
   static Stopwatch::Work work_of(const Contestant& contestant) {
+    if (contestant.visitor != nullptr) return contestant.visit.work;
     return [&] {
       contestant.arena->stage.run({.variant = contestant.info.name,
                                    .scratch = {contestant.scratch.data(), contestant.scratch.size()}});
     };
   }
 
-  /// A peer is never captured: what it would do inside a capture is not documented.
   Timed entry(const std::string& name, const Stopwatch::Work& work, bool capturable) const {
     const Stopwatch::Work replay = capturable && bytes_ < small_bytes ? stopwatch().as_graph(work) : nullptr;
     return {workload_.name + "/" + name, replay ? replay : work};
   }
 
-  static Json describe_after_timing(const Contestant& contestant, const Json& timed) {
+  static Json describe_after_timing(Contestant& contestant, const Json& timed) {
     const VariantInfo& info = contestant.info;
-    contestant.arena->stage.poison_outputs();
-    work_of(contestant)();
-    const OutputCheck::Result again = contestant.arena->check.judge(info.accuracy);
+    const OutputCheck::Result again = contestant.try_out();
     const OutputCheck::Result& worse = contestant.check.keeps_claim ? again : contestant.check;
     const bool repeated = again.hash == contestant.check.hash;
     Json row{{"variant", info.name},
@@ -175,7 +200,7 @@ class Contest {
                   {"error_message", row.value("difference", "two runs gave different bits")}});
     }
     constexpr double slowest_profiled_microseconds = 1e5;
-    if (info.role == Role::peer || timed.at("real_time") > slowest_profiled_microseconds) return row;
+    if (!contestant.capturable() || timed.at("real_time") > slowest_profiled_microseconds) return row;
     for (const LaunchProfile& launch : stopwatch().profile(work_of(contestant))) {
       row["launches"].push_back({{"name", launch.name},
                                  {"microseconds", 1e6 * launch.seconds},
@@ -217,6 +242,16 @@ Stopwatch& stopwatch() {
   static Stopwatch* const opened = reinterpret_cast<Stopwatch* (*)()>(
       load_entry_point(module_folder() / "libpixelproof-stopwatch.so", "pixelproof_open_stopwatch"))();
   return *opened;
+}
+
+Json timing_context() {
+  const GpuDescription gpu = stopwatch().describe();
+  const auto version = [](int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); };
+  return {{"device", gpu.name},
+          {"driver_cuda", version(gpu.driver)},
+          {"toolkit", version(gpu.toolkit)},
+          {"multiprocessors", gpu.multiprocessors},
+          {"peak_bytes_per_second", gpu.peak_bytes_per_second}};
 }
 
 Json run_contest(const Workload& workload, const BenchSettings& settings) {

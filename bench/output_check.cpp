@@ -25,14 +25,24 @@ std::uint64_t OutputCheck::hash() {
   return total;
 }
 
+OutputCheck::Result OutputCheck::compare(const std::vector<Answer>& got, Accuracy claim,
+                                         std::uint64_t hash) const {
+  const std::optional<Mismatch> difference = judge_case(test_, right_, got, Accuracy::exact);
+  return {hash, difference,
+          !difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim))};
+}
+
+OutputCheck::Result OutputCheck::judge(const std::vector<Answer>& got, Accuracy claim) {
+  const std::uint64_t hash = hash_of(got);
+  if (!judged_.contains({hash, claim})) judged_[{hash, claim}] = compare(got, claim, hash);
+  return judged_.at({hash, claim});
+}
+
 OutputCheck::Result OutputCheck::judge(Accuracy claim) {
   Result result{hash()};
   if (result.hash == right_hash_) return result;
   if (judged_.contains({result.hash, claim})) return judged_.at({result.hash, claim});
-  const std::vector<Answer> got = stage_.answers();
-  result.difference = judge_case(test_, right_, got, Accuracy::exact);
-  result.keeps_claim =
-      !result.difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim));
+  result = compare(stage_.answers(), claim, result.hash);
   if (!result.difference) {
     if (const auto damage = stage_.damage()) result = {result.hash, Mismatch{"memory", *damage}, false};
   }

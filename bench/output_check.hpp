@@ -20,9 +20,12 @@ class OutputCheck {
 
   /// Judges what the stage's output holds now.
   Result judge(Accuracy claim);
+  /// Judges an output that was made elsewhere.
+  Result judge(const std::vector<Answer>& got, Accuracy claim);
 
  private:
   std::uint64_t hash();
+  [[nodiscard]] Result compare(const std::vector<Answer>& got, Accuracy claim, std::uint64_t hash) const;
 
   const Case& test_;
   Stage& stage_;

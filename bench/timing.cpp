@@ -33,7 +33,7 @@ void interleave_repetitions() {
 void add_benchmark(Stopwatch& stopwatch, const Timed& entry, bool cold, Tally& tally) {
   const Sample warm_up = stopwatch.time(entry.work, false, false);
   const int rounds = rounds_for(warm_up.seconds);
-  tally.held = rounds > 1 && stopwatch.time(entry.work, false, true).held;
+  tally.held = !entry.on_host && rounds > 1 && stopwatch.time(entry.work, false, true).held;
   const auto run_round = [&, cold](benchmark::State& state) {
     while (state.KeepRunning()) {
       Round round({});

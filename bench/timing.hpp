@@ -9,6 +9,7 @@ namespace pixelproof {
 struct Timed {
   std::string name;
   Stopwatch::Work work;
+  bool on_host = false;
 };
 
 /// One row for each, in order: the median of its rounds, with their times, the noise and the clock.

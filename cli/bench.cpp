@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bench/contest.hpp"
+#include "cli/kernel_files.hpp"
 #include "cli/shared.hpp"
 #include "io/files.hpp"
 #include "proptests/selection.hpp"
@@ -57,7 +58,8 @@ void recommend(const Json& rows) {
   const Json* best = nullptr;
   for (const Json& row : rows) {
     const bool sound = row.value("check", "") == "exact" && row.value("accuracy", "") == "exact" &&
-                       row.at("role") == "own" && !row.contains("error_occurred");
+                       (row.at("role") == "own" || row.at("role") == "user") &&
+                       !row.contains("error_occurred");
     if (sound && row.at("variant") != "auto" &&
         (best == nullptr || row.at("real_time") < best->at("real_time")))
       best = &row;
@@ -66,8 +68,6 @@ void recommend(const Json& rows) {
     fmt::print("\nThe fastest exact variant for this input is {}; auto picks {}.\n",
                best->value("variant", ""), rows[1].value("chosen", ""));
 }
-
-std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
 
 }  // namespace
 
@@ -78,7 +78,8 @@ int bench(const Common& common, const BenchArguments& arguments) {
     throw Error(ErrorKind::unavailable,
                 "bench needs a GPU: the simulator's times say nothing about a kernel's");
   }
-  const GpuDescription gpu = stopwatch().describe();
+  stopwatch();
+  load_kernels(common.kernels, Backend::gpu);
   require_matches(common.variants, select_operators(arguments.ops), Backend::gpu, {"auto"});
   fmt::print("back end: {}\n", describe_backend(common, Backend::gpu));
   for (const std::string& failure : load_failures(Backend::gpu)) fmt::print("not run: {}\n", failure);
@@ -92,10 +93,7 @@ int bench(const Common& common, const BenchArguments& arguments) {
   if (!arguments.inputs.files.empty()) recommend(all);
 
   Json context = results_context(common, Backend::gpu);
-  context.update({{"driver_cuda", cuda_version(gpu.driver)},
-                  {"toolkit", cuda_version(gpu.toolkit)},
-                  {"multiprocessors", gpu.multiprocessors},
-                  {"peak_bytes_per_second", gpu.peak_bytes_per_second}});
+  context.update(timing_context());
   if (!common.json.empty())
     write_document(common.json, results_schema, {{"context", context}, {"benchmarks", all}});
   const bool any_error = std::ranges::any_of(

@@ -16,10 +16,16 @@ constexpr int status_unavailable = 3;
 
 using Names = std::vector<std::string>;
 
+/// The user's own CUDA files, and how to compile them.
+struct KernelFiles {
+  Names files, includes, macros, nvcc_flags;
+};
+
 /// What several commands take. An empty string is a flag that was not given.
 struct Common {
   std::string backend, json;
   Names variants;
+  KernelFiles kernels;
   Names command_line;
 };
 
@@ -43,7 +49,7 @@ struct VerifyArguments {
   std::string seed = "1", budget, junit, save = "pixelproof-findings";
   std::optional<int> cases;
   int timeout = 60;
-  bool exhaustive = false;
+  bool exhaustive = false, large = false;
 };
 int verify(const Common& common, const VerifyArguments& arguments);
 
@@ -70,6 +76,12 @@ struct BenchArguments {
   Inputs inputs;
 };
 int bench(const Common& common, const BenchArguments& arguments);
+
+int print_starter(const std::string& op);
+
+/// The hidden command through which Python has a function verified. It talks over that socket.
+constexpr const char* guest_command = "internal-guest";
+int verify_guest(int socket);
 
 /// Hands over to the Python that draws reports and compares results.
 int run_script(const Names& arguments);

@@ -26,6 +26,7 @@ class CommandLine {
     add_bench();
     add_report();
     add_compare();
+    add_new();
   }
 
   int run(int argc, char** argv) {
@@ -56,7 +57,21 @@ class CommandLine {
     to.add_option("--json", common_.json, "Also write the results to this file")->type_name("FILE");
   }
   void add_variants(CLI::App& to, const std::string& help) {
-    to.add_option("--variant", common_.variants, help)->type_name("NAME")->allow_extra_args(false);
+    const auto repeatable = [&](const char* flag, Names& values, const char* type, const std::string& text) {
+      return to.add_option(flag, values, text)->type_name(type)->allow_extra_args(false);
+    };
+    repeatable("--variant", common_.variants, "NAME", help);
+    KernelFiles& kernels = common_.kernels;
+    CLI::Option* kernel = repeatable("--kernel", kernels.files, "FILE.cu",
+                                     "Compile and use your own variant; see `pixelproof new`");
+    repeatable("-I", kernels.includes, "FOLDER", "Where its headers are")->needs(kernel);
+    repeatable("-D", kernels.macros, "NAME[=VALUE]", "A macro for it")->needs(kernel);
+    repeatable("--nvcc-flag", kernels.nvcc_flags, "FLAG", "Any flag for nvcc, as --nvcc-flag=--fmad=false")
+        ->needs(kernel);
+    to.add_flag_callback(
+          "--use_fast_math", [&] { kernels.nvcc_flags.emplace_back("--use_fast_math"); },
+          "Short for --nvcc-flag=--use_fast_math")
+        ->needs(kernel);
   }
 
   static CLI::Option* add_operator_flag(CLI::App& to, const FlagSpec& spec, Inputs& inputs) {
@@ -119,8 +134,11 @@ class CommandLine {
     added.add_option("--cases", verify_.cases, "How many for each variant")->check(CLI::Range(1, 100000000));
     added.add_option("--budget", verify_.budget, "Go on for this long, such as 90s, 10m or 2h")
         ->type_name("TIME");
-    added.add_flag("--exhaustive", verify_.exhaustive,
-                   "Instead, try every input where they can be counted (needs a GPU)");
+    CLI::Option* exhaustive =
+        added.add_flag("--exhaustive", verify_.exhaustive,
+                       "Instead, try every input where they can be counted (needs a GPU)");
+    added.add_flag("--large", verify_.large, "Instead, try auto on huge images and batches (needs a GPU)")
+        ->excludes(exhaustive);
     added
         .add_option("--timeout", verify_.timeout, "Seconds after which one run counts as a hang (default 60)")
         ->check(CLI::PositiveNumber);
@@ -221,11 +239,18 @@ class CommandLine {
         ->check(CLI::NonNegativeNumber);
   }
 
+  void add_new() {
+    command("new", "Print a working .cu file to start your own kernel from",
+            [this] { return print_starter(starter_); })
+        .add_option("OP", starter_, "The operator")
+        ->required();
+  }
+
   CLI::App app_{"Verifies and benchmarks GPU image operators against an exact reference.", "pixelproof"};
   std::function<int()> action_;
   Common common_;
   Names listed_, results_;
-  std::string report_folder_, story_;
+  std::string report_folder_, story_, starter_;
   double threshold_ = 5;
   RunArguments run_;
   VerifyArguments verify_;
@@ -252,7 +277,10 @@ int status_of(ErrorKind kind) {
 int main(int argc, char** argv) {
   using namespace pixelproof;
   try {
-    if (argc == 2 && std::string_view(argv[1]) == worker_command) return serve_as_worker();
+    if (argc >= 2 && std::string_view(argv[1]) == worker_command)
+      return serve_as_worker({argv + 2, argv + argc});
+    if (argc == 3 && std::string_view(argv[1]) == cli::guest_command)
+      return cli::verify_guest(std::stoi(argv[2]));
     return cli::CommandLine().run(argc, argv);
   } catch (const Error& error) {
     return cli::fail(cli::status_of(error.kind()), error.what());

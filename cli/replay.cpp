@@ -1,12 +1,8 @@
-#include <array>
-
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "cli/findings.hpp"
+#include "cli/kernel_files.hpp"
 #include "io/files.hpp"
 #include "proptests/selection.hpp"
 
@@ -20,16 +16,8 @@ void print_access(const TracedAccess& access) {
   const std::string offset = fmt::format(
       "{:#x}", static_cast<const char*>(access.code) - 1 - static_cast<const char*>(module.dli_fbase));
   fmt::print("  {} at ", access.who);
-  std::fflush(stdout);
-  const std::array<const char*, 6> command{"addr2line",      "--basenames",  "-e",
-                                           module.dli_fname, offset.c_str(), nullptr};
-  pid_t process = 0;
-  if (posix_spawnp(&process, command[0], nullptr, nullptr, const_cast<char* const*>(command.data()),
-                   environ) == 0) {
-    waitpid(process, nullptr, 0);
-  } else {
+  if (!run_program({"addr2line", "--basenames", "-e", module.dli_fname, offset}))
     fmt::print("{} of {}; install binutils to see the line\n", offset, module.dli_fname);
-  }
 }
 
 void print_collisions(const Case& test, Trial trial) {
@@ -59,6 +47,7 @@ int replay(const Common& common, const ReplayArguments& arguments) {
   Common chosen = common;
   if (chosen.backend.empty()) chosen.backend = name_of(trial.backend);
   trial.backend = choose_backend(chosen);
+  load_kernels(common.kernels, trial.backend);
   if (!common.variants.empty()) trial.variant = common.variants.back();
   const VariantInfo variant = about_file(arguments.file, [&] {
     return variant_named(find_operator(saved.test.op), trial.variant, trial.backend);

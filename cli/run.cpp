@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/kernel_files.hpp"
 #include "cli/shared.hpp"
 #include "io/files.hpp"
 #include "proptests/selection.hpp"
@@ -33,7 +34,9 @@ int run(const Common& common, const RunArguments& arguments) {
   if (test.placement.output.ragged)
     refuse("the images differ in size or type, so one file cannot hold their outputs");
   const Backend backend = choose_backend(common);
-  const std::string variant = one_variant(common, op, backend);
+  if (!common.variants.empty()) load_kernels(common.kernels, backend);
+  const std::string variant =
+      one_variant(common.variants.empty() ? with_kernels(common, {&op}, backend) : common, op, backend);
   const Shape shape = op.output_shape(test.job(0));
   if (shape.pixels() > 0) require_storable(arguments.output, shape, test.items.size());
   Flags other_outputs = shape.pixels() > 0 ? Flags{} : Flags{{"output", arguments.output}};

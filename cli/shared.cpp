@@ -2,6 +2,9 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "runtime/device.hpp"
 
@@ -20,10 +23,17 @@ std::string describe_backend(const Common& common, Backend backend) {
 }
 
 Json results_context(const Common& common, Backend backend) {
+  Names kernel_flags;
+  const auto& [files, includes, macros, nvcc_flags] = common.kernels;
+  for (const auto& [flag, values] :
+       {std::pair("--kernel=", files), {"-I", includes}, {"-D", macros}, {"--nvcc-flag=", nvcc_flags}}) {
+    for (const std::string& value : values) kernel_flags.push_back(flag + value);
+  }
   return {{"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
           {"pixelproof", PIXELPROOF_VERSION},
           {"commit", built_from_commit},
           {"command", common.command_line},
+          {"kernel_flags", kernel_flags},
           {"backend", name_of(backend)},
           {"device", device(backend).name()},
           {"not_loaded", backend == Backend::gpu ? load_failures(backend) : Names{}}};
@@ -38,6 +48,18 @@ Json describe_variant(const VariantInfo& variant) {
           {"role", name_of(variant.role)},
           {"caught_by", variant.caught_by},
           {"library", variant.library}};
+}
+
+std::optional<bool> run_program(const Names& command) {
+  std::vector<char*> arguments;
+  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  std::fflush(stdout);
+  pid_t process = 0;
+  if (posix_spawnp(&process, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0)
+    return std::nullopt;
+  int status = 0;
+  return waitpid(process, &status, 0) == process && status == 0;
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {

@@ -50,7 +50,8 @@ Json plain_verdict(const std::string& op, const std::string& role, const std::st
   return entry;
 }
 
-Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder) {
+Json record_verdicts(const CampaignResult& result, bool named,
+                     const std::optional<std::filesystem::path>& folder) {
   Json verdicts = Json::array();
   for (const Verdict& verdict : result.verdicts) {
     const std::string status = status_of(verdict, named);
@@ -65,8 +66,7 @@ Json record_verdicts(const CampaignResult& result, bool named, const std::filesy
     // A bare run catches every flawed variant, and should not litter the user's folder with them.
     const bool worth_saving = status == "fail" || status == "differs";
     for (const Finding& finding : verdict.findings) {
-      entry["findings"].push_back(
-          record_finding(finding, worth_saving ? std::optional(folder) : std::nullopt));
+      entry["findings"].push_back(record_finding(finding, worth_saving ? folder : std::nullopt));
     }
     verdicts.push_back(entry);
   }

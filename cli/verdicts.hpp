@@ -6,9 +6,10 @@
 
 namespace pixelproof::cli {
 
-/// Each verdict as JSON. A finding that `failing` counts is saved in `folder`. `named` says that the user
+/// Each verdict as JSON. A failing case is saved in `folder`, if there is one. `named` says that the user
 /// chose the variants, so that any finding fails.
-Json record_verdicts(const CampaignResult& result, bool named, const std::filesystem::path& folder);
+Json record_verdicts(const CampaignResult& result, bool named,
+                     const std::optional<std::filesystem::path>& folder);
 
 /// The verdict on a law or a sweep. `failure` is empty when it holds.
 Json plain_verdict(const std::string& op, const std::string& role, const std::string& name,

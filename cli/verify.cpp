@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "bench/large.hpp"
+#include "cli/kernel_files.hpp"
 #include "cli/verdicts.hpp"
 #include "io/files.hpp"
 #include "proptests/selection.hpp"
@@ -85,10 +87,27 @@ Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
   return verdicts;
 }
 
+Json run_large(const std::vector<const Operator*>& ops, Backend backend) {
+  if (backend != Backend::gpu)
+    throw Error(ErrorKind::unavailable, "--large needs a GPU: the simulator would take days");
+  Json all = Json::array();
+  for (const Operator* op : ops) {
+    Json verdicts = Json::array();
+    for (const auto& [name, failure] : verify_large(*op, backend))
+      verdicts.push_back(plain_verdict(op->about.name, "size", name, 1, failure));
+    print_verdicts({op->about.name}, verdicts, false);
+    all.insert(all.end(), verdicts.begin(), verdicts.end());
+  }
+  return all;
+}
+
 }  // namespace
 
-int verify(const Common& common, const VerifyArguments& arguments) {
+int verify(const Common& given, const VerifyArguments& arguments) {
   const std::vector<const Operator*> ops = select_operators(arguments.ops);
+  if ((arguments.exhaustive || arguments.large) && !(given.variants.empty() && given.kernels.files.empty()))
+    refuse("--exhaustive and --large choose their own kernels, so they take no --variant or --kernel");
+  const Common common = with_kernels(given, ops, choose_backend(given));
   CampaignSettings settings{
       .backend = choose_backend(common),
       .seed = choose_seed(arguments.seed),
@@ -109,8 +128,10 @@ int verify(const Common& common, const VerifyArguments& arguments) {
   Json all = Json::array();
   Json classes = Json::object();
   if (arguments.exhaustive) all = run_sweeps(ops, settings.backend);
-  for (const CampaignResult& result :
-       arguments.exhaustive ? std::vector<CampaignResult>() : run_campaigns(ops, settings)) {
+  if (arguments.large) all = run_large(ops, settings.backend);
+  for (const CampaignResult& result : arguments.exhaustive || arguments.large
+                                          ? std::vector<CampaignResult>()
+                                          : run_campaigns(ops, settings)) {
     const Json verdicts = record_verdicts(result, named, arguments.save);
     print_verdicts(result, verdicts, named);
     all.insert(all.end(), verdicts.begin(), verdicts.end());
@@ -127,7 +148,8 @@ int verify(const Common& common, const VerifyArguments& arguments) {
       std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("failed") == true; });
   const auto not_run =
       std::ranges::count_if(all, [](const Json& verdict) { return verdict.at("status") == "not run"; });
-  if (not_run == std::ssize(all)) refuse("nothing was checked: no chosen variant took any case");
+  if (not_run == std::ssize(all))
+    refuse("nothing was checked: no chosen variant took any case; if yours takes few inputs, give it an aim");
   fmt::print("\n{} checked, {} failed, {} not run\n", std::ssize(all) - not_run, failed, not_run);
   return failed > 0 ? status_finding : status_well;
 }

@@ -27,8 +27,38 @@ bool is_array(const std::filesystem::path& path) { return extension_of(path) == 
 const std::vector<PictureFormat>& picture_formats() {
   static const std::vector<PictureFormat> formats{
       {{".png"}, {Type::u8, Type::u16}, {1, 2, 3, 4}, decode_png, encode_png},
+      {{".tif", ".tiff"},
+       {Type::u8, Type::u16, Type::s16, Type::s32, Type::u32, Type::f32},
+       {1, 2, 3, 4},
+       decode_tiff,
+       encode_tiff},
+      {{".bmp"}, {Type::u8}, {3, 4}, decode_bmp, encode_bmp},
+      {{".pgm"}, {Type::u8, Type::u16}, {1}, decode_netpbm, encode_netpbm},
+      {{".ppm"}, {Type::u8, Type::u16}, {3}, decode_netpbm, encode_netpbm},
+      {{".pnm"}, {Type::u8, Type::u16}, {1, 3}, decode_netpbm, encode_netpbm},
+      {{".pbm"}, {}, {}, decode_netpbm, nullptr},
+      {{".jpg", ".jpeg"}, {}, {}, decode_jpeg, nullptr},
   };
   return formats;
+}
+
+Image image_for(const Shape& shape, const std::string& contents, std::int64_t best_ratio) {
+  if (shape.width < 1 || shape.height < 1) refuse("it has no pixels");
+  if (shape.channels < 1 || shape.channels > 4)
+    refuse("it has {} channels, and the most is 4", shape.channels);
+  if (shape.width * shape.channels * size_of(shape.type) > std::ssize(contents) * best_ratio / shape.height)
+    refuse("the file is too short for {} x {} pixels", shape.width, shape.height);
+  return Image(shape);
+}
+
+Image grey_if_possible(Image colours) {
+  Image grey({Type::u8, colours.width, colours.height, 1});
+  for (std::int64_t pixel = 0; pixel < grey.pixels(); ++pixel) {
+    const std::uint8_t* colour = colours.address(pixel * colours.channels);
+    if (colour[0] != colour[1] || colour[0] != colour[2]) return colours;
+    grey.bytes[pixel] = colour[0];
+  }
+  return grey;
 }
 
 bool is_image_path(const std::filesystem::path& path) {
@@ -51,6 +81,8 @@ void require_storable(const std::filesystem::path& path, const Shape& shape, std
   if (is_array(path)) return;
   about_file(path, [&] {
     const PictureFormat& format = format_of(path);
+    if (format.encode == nullptr)
+      refuse("this format would lose samples, so it is only read; use .png or .npy");
     if (count != 1) refuse("a picture cannot hold {} images; use .npy", count);
     if (std::ranges::count(format.types, shape.type) == 0)
       refuse("this format cannot hold {} samples; use .npy", name_of(shape.type));

@@ -90,6 +90,15 @@ void from_json(const Json& json, Answer& answer) {
   answer = {json.at("image"), json.at("stats"), json.at("components")};
 }
 
+void from_json(const Json& json, VariantInfo& variant) {
+  variant = {.name = json.at("variant"),
+             .accuracy = enum_at<Accuracy>(json, "accuracy"),
+             .repeatability = enum_at<Repeatability>(json, "repeatability"),
+             .role = enum_at<Role>(json, "role"),
+             .library = json.at("library"),
+             .note = json.at("note")};
+}
+
 void write_document(const std::filesystem::path& path, Schema schema, Json body) {
   body["schema"] = schema.name;
   body["version"] = schema.version;

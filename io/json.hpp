@@ -23,6 +23,8 @@ void from_json(const Json& json, Case& saved);
 void to_json(Json& json, const Answer& answer);
 void from_json(const Json& json, Answer& answer);
 
+void from_json(const Json& json, VariantInfo& variant);
+
 /// A kind of stored file.
 struct Schema {
   const char* name;

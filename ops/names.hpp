@@ -30,7 +30,7 @@ constexpr auto names_of(Alpha /*tag*/) { return words("straight", "premultiplied
 constexpr auto names_of(Join /*tag*/) { return words("nonzero", "equal"); }
 constexpr auto names_of(Accuracy /*tag*/) { return words("exact", "bounded"); }
 constexpr auto names_of(Repeatability /*tag*/) { return words("bitwise", "none"); }
-constexpr auto names_of(Role /*tag*/) { return words("own", "flawed", "peer"); }
+constexpr auto names_of(Role /*tag*/) { return words("own", "flawed", "peer", "user"); }
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

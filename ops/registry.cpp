@@ -23,14 +23,14 @@ class Registry {
     for (const auto& file :
          std::filesystem::directory_iterator(module_folder() / name_of(backend), no_such_folder)) {
       try {
-        load(file.path());
+        load(file.path(), Role::own);
       } catch (const Error& error) {
         failures_.push_back(fmt::format("{}: {}", file.path().filename().string(), error.what()));
       }
     }
   }
 
-  void load(const std::filesystem::path& module) {
+  std::vector<const RegisteredVariant*> load(const std::filesystem::path& module, Role owner) {
     std::vector<RegisteredVariant> added;
     arriving = &added;
     try {
@@ -41,7 +41,10 @@ class Registry {
     }
     arriving = nullptr;
     const std::scoped_lock lock(mutex_);
+    std::vector<const RegisteredVariant*> kept;
     for (RegisteredVariant& variant : added) {
+      if (variant.info.name.empty()) refuse("a variant needs a name");
+      if (variant.info.role == Role::own) variant.info.role = owner;
       const auto same = [&](const RegisteredVariant& old) {
         return old.op == variant.op && old.info.name == variant.info.name;
       };
@@ -49,8 +52,9 @@ class Registry {
           std::ranges::any_of(variants_, same)) {
         refuse("{} already has a variant named '{}'", variant.op, variant.info.name);
       }
-      variants_.push_back(std::move(variant));
+      kept.push_back(&variants_.emplace_back(std::move(variant)));
     }
+    return kept;
   }
 
   std::vector<const RegisteredVariant*> of(std::string_view op) {
@@ -98,7 +102,9 @@ std::vector<const RegisteredVariant*> variants(std::string_view op, Backend back
   return registry(backend).of(op);
 }
 
-void load_variants(const std::string& module, Backend backend) { registry(backend).load(module); }
+std::vector<const RegisteredVariant*> load_variants(const std::string& module, Backend backend) {
+  return registry(backend).load(module, Role::user);
+}
 
 std::vector<std::string> load_failures(Backend backend) { return registry(backend).failures(); }
 

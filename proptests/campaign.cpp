@@ -25,6 +25,7 @@ struct Contender {
 
 std::vector<Contender> contenders_for(const Operator& op, const CampaignSettings& settings) {
   std::vector<Contender> contenders;
+  if (settings.guest) return {{{settings.guest->variant}, settings.cases}};
   if (std::ranges::count(settings.variants, "auto") != 0)
     contenders.push_back({{auto_info()}, settings.cases});
   for (const Backend backend : {settings.backend, Backend::gpu}) {
@@ -58,6 +59,34 @@ void put_to(Contender& contender, Worker& worker, Question& question, Trial tria
   // Restarts are slow, and what killed the worker has been recorded.
   if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running()))
     contender.wanted = verdict.cases;
+}
+
+using Aim = decltype(VariantInfo::aim);
+
+Case aimed(Case test, const Aim& aim, std::uint64_t turn) {
+  for (auto choices = aim.begin(); choices != aim.end(); choices = aim.upper_bound(choices->first)) {
+    const auto count = aim.count(choices->first);
+    const auto& [flag, value] =
+        *std::next(choices, static_cast<int>(fold_bytes(turn, choices->first) % count));
+    for (Item& item : test.items) item.flags.erase(flag);
+    test.flags[flag] = value;
+    if (value.empty()) test.flags.erase(flag);
+  }
+  return test;
+}
+
+/// Puts a case to those of the contenders that take it, and says whether any did.
+bool offer(Case test, const std::vector<Contender*>& contenders, Worker& worker, Backend backend,
+           std::uint64_t seed) {
+  std::vector<std::string> names;
+  std::ranges::transform(contenders, std::back_inserter(names),
+                         [](const Contender* each) { return each->verdict.variant.name; });
+  const std::vector<bool> accepted = worker.accepted_by(test, names, backend);
+  Question question(std::move(test));
+  for (std::size_t each = 0; each < contenders.size(); ++each) {
+    if (accepted[each]) put_to(*contenders[each], worker, question, {names[each], backend, {seed}});
+  }
+  return std::ranges::count(accepted, true) != 0;
 }
 
 /// Holds the reference and `auto` to a law.
@@ -94,20 +123,18 @@ bool Verdict::caught() const {
 CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,
                             const std::function<void(double)>& progress) {
   const Clock::time_point start = Clock::now();
-  Worker worker(settings.patience);
+  Worker worker(settings.patience, settings.guest ? &settings.guest->channel : nullptr);
   CampaignResult result{op.about.name};
   std::vector<Contender> contenders = contenders_for(op, settings);
 
   for (std::int64_t index = 0; index < draws_per_case * settings.cases; ++index) {
-    std::vector<Contender*> waiting;
-    std::vector<std::string> names;
+    std::map<Aim, std::vector<Contender*>> waiting;
     double done = 0;
     for (Contender& contender : contenders) {
       done +=
           contender.verdict.cases < contender.wanted ? 1.0 * contender.verdict.cases / contender.wanted : 1;
-      if (contender.verdict.cases >= contender.wanted) continue;
-      waiting.push_back(&contender);
-      names.push_back(contender.verdict.variant.name);
+      if (contender.verdict.cases < contender.wanted)
+        waiting[contender.verdict.variant.aim].push_back(&contender);
     }
     const double spent = settings.budget ? (Clock::now() - start) / *settings.budget : 0;
     if (waiting.empty() || (spent >= 1 && index > 0)) break;
@@ -119,16 +146,13 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
       test = op.generate(draw);
       classes = draw.classes;
     });
-    const std::vector<bool> accepted = worker.accepted_by(test, names, settings.backend);
-    if (std::ranges::count(accepted, true) == 0) continue;
+    const std::uint64_t seed = fold(settings.seed, index);
+    bool taken = false;
+    for (const auto& [aim, group] : waiting)
+      taken |= offer(aimed(test, aim, seed), group, worker, settings.backend, seed);
+    if (!taken) continue;
     ++result.cases;
     for (const std::string& name : classes) ++result.classes[name];
-    Question question(std::move(test));
-    for (std::size_t each = 0; each < waiting.size(); ++each) {
-      if (accepted[each])
-        put_to(*waiting[each], worker, question,
-               {names[each], settings.backend, {fold(settings.seed, index)}});
-    }
   }
 
   for (Contender& contender : contenders) {
@@ -136,7 +160,7 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
       contender.verdict.not_run = "it took none of the cases";
     result.verdicts.push_back(std::move(contender.verdict));
   }
-  if (settings.variants.empty()) {
+  if (settings.variants.empty() && !settings.guest) {
     for (const Law& law : op.laws()) result.laws.push_back(try_law(law, worker, settings));
   }
   progress(1);

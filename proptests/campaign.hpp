@@ -8,6 +8,12 @@
 
 namespace pixelproof {
 
+/// A variant that another process runs, such as a Python function.
+struct Guest {
+  VariantInfo variant;
+  Channel channel;
+};
+
 struct CampaignSettings {
   Backend backend;
   std::uint64_t seed;
@@ -16,6 +22,7 @@ struct CampaignSettings {
   std::chrono::seconds patience{60};
   /// Stops each operator's campaign after this long.
   std::optional<std::chrono::duration<double>> budget{};
+  std::optional<Guest> guest{};  ///< The only contender, if there is one.
 };
 
 struct Verdict {

@@ -18,18 +18,26 @@
 
 namespace pixelproof {
 
-// The generators aim by themselves, so RapidCheck's growing size is kept out of the ranges.
-int Draw::between(int low, int high) {
-  return static_cast<int>(
-      *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::int64_t>(low, std::int64_t{high} + 1)));
-}
+namespace {
 
-std::uint64_t Draw::seed() { return *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()); }
+// The generators aim by themselves, so RapidCheck's growing size is kept out of the ranges.
+class RapidCheckDraw final : public Draw {
+ public:
+  int between(int low, int high) override {
+    return static_cast<int>(
+        *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::int64_t>(low, std::int64_t{high} + 1)));
+  }
+  std::uint64_t seed() override {
+    return *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>());
+  }
+};
+
+}  // namespace
 
 void with_draw(std::uint64_t seed, std::string_view purpose, std::uint64_t index,
                const std::function<void(Draw&)>& use) {
   const auto generator = rc::gen::exec([&] {
-    Draw draw;
+    RapidCheckDraw draw;
     use(draw);
     return true;
   });

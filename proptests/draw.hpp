@@ -11,14 +11,17 @@
 
 namespace pixelproof {
 
-/// Valid only inside `with_draw`.
+/// Valid only inside `with_draw`. It is abstract so that the operators link without RapidCheck, which
+/// distributions do not build for use in a shared library.
 class Draw {
  public:
+  virtual ~Draw() = default;
+
   /// From `low` to `high`, both included.
-  int between(int low, int high);
+  virtual int between(int low, int high) = 0;
   bool one_in(int count) { return between(1, count) == 1; }
   /// For bulk data, which `Random` then expands.
-  std::uint64_t seed();
+  virtual std::uint64_t seed() = 0;
 
   template <class T>
   T pick(std::initializer_list<T> choices) {

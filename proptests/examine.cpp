@@ -27,9 +27,7 @@ class Examiner {
     const std::optional<Answers> one = attempt(first);
     const std::optional<Answers> other = one ? attempt(second) : std::nullopt;
     if (!one || !other) return std::move(result_);
-    for (const Answer& answer : *one)
-      result_.output_hash =
-          fold_bytes(fold_bytes(result_.output_hash, answer.image.bytes), answer.stats_bytes());
+    result_.output_hash = hash_of(*one);
 
     // Two right answers may differ by chance, when the variant claims no better.
     const auto is_right = [&](const Answers& got) {

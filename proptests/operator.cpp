@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/refuse.hpp"
+#include "runtime/hash.hpp"
 
 namespace pixelproof {
 namespace {
@@ -67,6 +68,13 @@ std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& 
     first->bias = error_sum / static_cast<double>(total);
   }
   return first;
+}
+
+std::uint64_t hash_of(const std::vector<Answer>& answers) {
+  std::uint64_t hash = 0;
+  for (const Answer& answer : answers)
+    hash = fold_bytes(fold_bytes(hash, answer.image.bytes), answer.stats_bytes());
+  return hash;
 }
 
 std::string sample_text(const Image& image, std::int64_t sample) {

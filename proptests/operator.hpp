@@ -115,6 +115,7 @@ std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& 
                                    const std::vector<Answer>& got, Accuracy claim);
 /// Of the first item whose answer differs. Nothing, when there are no answers.
 Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::vector<Answer> right = {});
+std::uint64_t hash_of(const std::vector<Answer>& answers);
 std::string describe(const Mismatch& mismatch);
 /// The shortest text that tells this sample from any other.
 std::string sample_text(const Image& image, std::int64_t sample);

@@ -20,7 +20,7 @@ std::vector<const Operator*> select_operators(const std::vector<std::string>& na
 
 bool matches(const std::vector<std::string>& globs, const std::string& name) {
   return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
-           return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+           return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
          });
 }
 
@@ -49,7 +49,8 @@ VariantInfo variant_named(const Operator& op, const std::string& name, Backend b
   for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
     if (variant->info.name == name) return variant->info;
   }
-  refuse("{} has no variant '{}' on the {} back end", op.about.name, name, name_of(backend));
+  refuse("{} has no variant '{}' on the {} back end; one of your own needs --kernel", op.about.name, name,
+         name_of(backend));
 }
 
 }  // namespace pixelproof

@@ -1,4 +1,3 @@
-// Each message is its length, then CBOR.
 #include "proptests/worker.hpp"
 
 #include <array>
@@ -20,34 +19,9 @@ namespace {
 
 constexpr int worker_socket = 3;  // Not standard output, where a kernel may print.
 
-/// Repeats a `send` or `recv` until all the bytes have moved.
-template <class Transfer>
-bool transfer_all(void* bytes, std::size_t count, Transfer transfer) {
-  for (std::size_t done = 0; done < count;) {
-    errno = 0;
-    const ssize_t moved = transfer(static_cast<char*>(bytes) + done, count - done);
-    if (moved <= 0 && errno != EINTR) return false;
-    done += std::max<ssize_t>(moved, 0);
-  }
-  return true;
-}
-
-bool send_message(int socket, const Json& message) {
-  std::vector<std::uint8_t> bytes = Json::to_cbor(message);
-  std::uint64_t length = bytes.size();
-  const auto put = [&](const char* from, std::size_t count) {
-    return send(socket, from, count, MSG_NOSIGNAL);
-  };
-  return transfer_all(&length, sizeof length, put) && transfer_all(bytes.data(), length, put);
-}
-
-std::optional<Json> receive_message(int socket) {
-  const auto get = [&](char* to, std::size_t count) { return recv(socket, to, count, 0); };
-  std::uint64_t length = 0;
-  if (!transfer_all(&length, sizeof length, get)) return std::nullopt;
-  std::vector<std::uint8_t> bytes(length);
-  if (!transfer_all(bytes.data(), length, get)) return std::nullopt;
-  return Json::from_cbor(bytes);
+std::vector<std::string>& worker_arguments() {
+  static std::vector<std::string> arguments{"pixelproof", worker_command};
+  return arguments;
 }
 
 bool device_works(Backend backend) try {
@@ -91,7 +65,14 @@ void from_json(const Json& json, Trial& trial) {
   if (json.contains("rival")) trial.rival = json.at("rival").get<Case>();
 }
 
+void Worker::load_in_each(const std::string& module, Backend backend) {
+  worker_arguments().insert(worker_arguments().end(), {module, std::string(name_of(backend))});
+}
+
 void Worker::start() {
+  ++starts_;
+  running_ = true;
+  if (guest_ != nullptr) return;
   std::array<int, 2> ends{};
   check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "connect to a worker");
   socket_ = ends[0];
@@ -101,13 +82,13 @@ void Worker::start() {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], worker_socket);
-  const std::array<const char*, 3> arguments{"pixelproof", worker_command, nullptr};
-  const int failure = posix_spawn(&process_, "/proc/self/exe", &actions, nullptr,
-                                  const_cast<char* const*>(arguments.data()), environ);
+  std::vector<char*> arguments;
+  for (std::string& argument : worker_arguments()) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
+  const int failure = posix_spawn(&process_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   check_system(failure, "start a worker");
-  ++starts_;
 }
 
 int Worker::stop() {
@@ -119,14 +100,17 @@ int Worker::stop() {
   if (socket_ >= 0) close(socket_);
   process_ = 0;
   socket_ = -1;
+  running_ = false;
   return status;
 }
 
 std::optional<Json> Worker::ask(const Json& request) {
-  if (process_ == 0) start();
-  if (send_message(socket_, request)) {
-    if (std::optional<Json> reply = receive_message(socket_)) return reply;
+  if (!running_) start();
+  const Channel channel = guest_ != nullptr ? *guest_ : Channel{socket_};
+  if (channel.send(request)) {
+    if (std::optional<Json> reply = channel.receive()) return reply;
   }
+  if (guest_ != nullptr) throw Error(ErrorKind::unavailable, "the caller has gone");
   const bool hung = errno == EAGAIN;
   const int status = stop();
   if (hung) {
@@ -154,12 +138,15 @@ std::vector<bool> Worker::accepted_by(const Case& test, const std::vector<std::s
   return *reply;
 }
 
-int serve_as_worker() {
+int serve_as_worker(const std::vector<std::string>& modules) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A hung kernel must not outlive an interrupted parent.
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
-  while (const std::optional<Json> request = receive_message(worker_socket)) {
-    if (!send_message(worker_socket, answer(*request))) break;
+  for (std::size_t index = 0; index + 1 < modules.size(); index += 2)
+    load_variants(modules[index], parse_enum<Backend>(modules[index + 1], "back end"));
+  const Channel channel{worker_socket};
+  while (const std::optional<Json> request = channel.receive()) {
+    if (!channel.send(answer(*request))) break;
   }
   return 0;
 }

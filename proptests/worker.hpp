@@ -6,6 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <sys/types.h>
 
+#include "proptests/channel.hpp"
 #include "proptests/executor.hpp"
 
 namespace pixelproof {
@@ -14,16 +15,21 @@ namespace pixelproof {
 /// variant crashes it, hangs it or kills its CUDA context.
 class Worker {
  public:
-  explicit Worker(std::chrono::seconds patience) : patience_(patience) {}
+  /// With a `guest`, the process at its other end answers, and sees to its own restarts and time limits.
+  explicit Worker(std::chrono::seconds patience, const Channel* guest = nullptr)
+      : patience_(patience), guest_(guest) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() { stop(); }
+
+  /// Every worker that starts from now on loads this module of variants.
+  static void load_in_each(const std::string& module, Backend backend);
 
   Outcome execute(const Case& test, const Trial& trial);
   std::vector<bool> accepted_by(const Case& test, const std::vector<std::string>& variants, Backend backend);
   /// How many times it had to be started.
   [[nodiscard]] int starts() const { return starts_; }
-  [[nodiscard]] bool is_running() const { return process_ != 0; }
+  [[nodiscard]] bool is_running() const { return running_; }
 
  private:
   /// Nothing, when the process died or hung; `death_` then says which.
@@ -33,6 +39,8 @@ class Worker {
   int stop();
 
   std::chrono::seconds patience_;
+  const Channel* guest_;
+  bool running_ = false;
   pid_t process_ = 0;
   int socket_ = -1;
   int starts_ = 0;
@@ -42,7 +50,7 @@ class Worker {
 /// The hidden command that `Worker` starts this program with.
 constexpr const char* worker_command = "internal-worker";
 
-/// Answers requests until the parent goes away.
-int serve_as_worker();
+/// Answers requests until the parent goes away. `modules` holds pairs of a module and its back end.
+int serve_as_worker(const std::vector<std::string>& modules);
 
 }  // namespace pixelproof

@@ -76,6 +76,11 @@ def on_gpu(tmp_path, has_gpu):
     return Program(tmp_path, "gpu")
 
 
+@pytest.fixture(autouse=True)
+def _own_kernel_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp()))
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)

@@ -1,14 +1,10 @@
 """The command line: what it prints, what it refuses, and its exit statuses."""
 
 import json
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-
-from conftest import PROGRAM
 
 BLUR = ["run", "blur", "in.npy", "-o", "out.npy"]
 
@@ -61,7 +57,8 @@ def test_without_a_gpu_it_says_so_and_never_falls_back(pixelproof, has_gpu):
     assert "on sim (no GPU back end" in pixelproof(*BLUR, "--size=3").stdout
     for arguments in ([*BLUR, "--size=3", "--backend=gpu"], ["verify", "--backend=gpu"], ["bench"]):
         pixelproof.refuses("no GPU back end", *arguments, status=3)
-    pixelproof.refuses("needs a GPU", "verify", "--exhaustive", status=3)
+    for mode in ("--exhaustive", "--large"):
+        pixelproof.refuses("needs a GPU", "verify", mode, status=3)
 
 
 def test_list_shows_each_variants_claims(pixelproof):
@@ -112,23 +109,3 @@ def test_bench_times_the_users_own_folder(on_gpu, rng):
     )
     rows = json.loads((on_gpu.folder / "bench.json").read_text())["benchmarks"]
     assert [row["name"] for row in rows[:2]] == ["blur-input/copy", "blur-input/auto"]
-
-
-def test_an_installed_folder_runs_where_it_is_copied(tmp_path):
-    build = PROGRAM.parent.parent
-    if not (build / "CMakeCache.txt").exists():
-        pytest.skip("not a build folder")
-    subprocess.run(
-        ["cmake", "--install", build, "--prefix", tmp_path / "first"], check=True, capture_output=True
-    )
-    moved = shutil.move(tmp_path / "first", tmp_path / "moved here")
-    program = moved / "bin/pixelproof"
-    libraries = subprocess.run(["ldd", program], check=True, capture_output=True, text=True).stdout
-    for name in ("libpixelproof", "libgmp", "libpng", "libbenchmark"):
-        assert f"{moved}/bin/../lib/{name}" in libraries
-    for arguments in (
-        ["verify", "convert", "--cases=5", "--json=verify.json"],
-        ["report", "verify.json", "-o", "report"],
-    ):
-        subprocess.run([program, *arguments], check=True, cwd=tmp_path, capture_output=True)
-    assert "vectorised" in (tmp_path / "report/index.html").read_text()

@@ -31,6 +31,8 @@ void enqueue(Kernel kernel, CUstream_st* stream) {
 
 Status take_last_status() { return std::exchange(last_status, Status::success); }
 
+Status peek_last_status() { return last_status; }
+
 Status allocate(void** memory, std::size_t bytes) {
   *memory = Machine::lock()->allocate(bytes);
   return *memory != nullptr ? Status::success : Status::out_of_memory;

@@ -108,14 +108,16 @@ class Finding:
     error_map: tuple[tuple[float, ...], ...]
 
     @classmethod
-    def parse(cls, entry: Json) -> "Finding":
+    def parse(cls, entry: Json, kernel_flags: list[str]) -> "Finding":
         return cls(
             kind=str(entry["kind"]),
             message=str(entry["message"]),
             case=str(entry["case"]),
             input=tuple(map(str, entry.get("input", ()))),
             cause=str(entry.get("cause", "")),
-            replay=shlex.join(["pixelproof", "replay", entry["case_file"]]) if "case_file" in entry else "",
+            replay=shlex.join(["pixelproof", "replay", entry["case_file"], *kernel_flags])
+            if "case_file" in entry
+            else "",
             error_map=tuple(
                 tuple(float("nan" if value is None else value) for value in row)
                 for row in entry.get("error_map", ())
@@ -156,7 +158,9 @@ class Verdict:
             device=str(context["device"]),
             cases=int(entry["cases"]),
             seed=int(context["seed"]) if "seed" in context else None,
-            findings=tuple(map(Finding.parse, entry["findings"])),
+            findings=tuple(
+                Finding.parse(each, context.get("kernel_flags", [])) for each in entry["findings"]
+            ),
             **{name: str(entry[name]) for name in names},
         )
 

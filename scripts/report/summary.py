@@ -14,7 +14,7 @@ Key = TypeVar("Key", bound=Hashable)
 NOT_RUN = "not run"
 # When shards disagree, the earliest of these stands. A flaw that one shard caught is caught.
 STATUS_ORDER = ("fail", "differs", "caught", "missed", "pass", NOT_RUN)
-CHECKS = ("law", "sweep")
+CHECKS = ("law", "sweep", "size")
 MEMORY_KINDS = {"memory", "uninitialised"}
 NOT_ABOUT_VALUES = MEMORY_KINDS | {"unrepeatable", "failure"}
 

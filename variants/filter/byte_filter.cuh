@@ -7,7 +7,6 @@
 #include <optional>
 #include <vector>
 
-#include "variants/common/tune.cuh"
 #include "variants/filter/byte_tile.cuh"
 #include "variants/filter/weighted.cuh"
 
@@ -88,7 +87,7 @@ void run_byte_tiles(const FilterProblem& problem, Context& context, MakePlan mak
   constexpr int tall = 64;
   const bool small = problem.out.pixels * problem.out.channels <
                      int64_t{context.multiprocessors()} * 4 * tall * byte_tile_width;
-  const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, small ? 16 : tune("BT_H", tall));
+  const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, small ? 16 : tall);
   const std::size_t vectors =
       staged_row_vectors * (tiling.height() + problem.window.common.window.height - 1) + spare_vectors;
   launch(context, {tiling.blocks(), byte_tile_threads, vectors * sizeof(uint4)},

@@ -105,7 +105,8 @@ std::optional<PlanesPlan> make_plan(const FilterProblem& problem, const Weights&
 
 void run(const FilterProblem& problem, Context& context) {
   const int spare = Band<planes>::expanded_vectors(problem);
-  if (problem.window.common.window.height <= tune("TP_H", 7))
+  // A short window reuses little between blocks, so smaller patches, which take fewer registers, suit it.
+  if (problem.window.common.window.height <= 7)
     return run_byte_tiles<PlaneBands<2>>(problem, context, make_plan, spare);
   run_byte_tiles<PlaneBands<patch_blocks>>(problem, context, make_plan, spare);
 }

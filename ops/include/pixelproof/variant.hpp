@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,7 @@ enum class Role {
   own,
   flawed,  ///< Has a real fault, which the verifier must catch.
   peer,    ///< Another library, behind an adapter.
+  user,    ///< What `own` becomes in a module given to `load_variants`. It runs only when it is named.
 };
 
 struct VariantInfo {
@@ -36,8 +38,11 @@ struct VariantInfo {
   std::string caught_by{};  ///< For a flawed variant, the finding that must catch it: "a", or "a or b".
   std::string library{};    ///< For a peer, its name and version.
   std::string note{};       ///< Shown beside its times, when it does less work than the others.
-  bool timed_only =
-      false;  ///< A peer that is called in a faster way than can be right, so `verify` leaves it out.
+  /// A peer that is called in a faster way than can be right, so `verify` leaves it out.
+  bool timed_only = false;
+  /// Flags of `run` that `verify` sets in this variant's cases, when it takes too few of those drawn freely:
+  /// {{"size", "5"}}. Several values of one flag take turns, and an empty one leaves the flag out.
+  std::multimap<std::string, std::string> aim{};
 };
 
 /// `Problem` is an operator's checked arguments, such as `BlurProblem`.
@@ -85,8 +90,9 @@ struct Registration {
 /// An operator's variants on a back end, by role and then name. They live as long as the process.
 PIXELPROOF_API std::vector<const RegisteredVariant*> variants(std::string_view op, Backend backend);
 
-/// Adds the variants of a module that was compiled for this back end.
-PIXELPROOF_API void load_variants(const std::string& module, Backend backend);
+/// Adds, and returns, the variants of a module that was compiled for this back end.
+PIXELPROOF_API std::vector<const RegisteredVariant*> load_variants(const std::string& module,
+                                                                   Backend backend);
 
 /// One line for each installed module that could not be loaded, such as a peer's whose library is missing.
 PIXELPROOF_API std::vector<std::string> load_failures(Backend backend);

@@ -37,7 +37,8 @@ void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
 #ifdef __CUDACC__
   kernel<<<shape.grid, shape.block, shape.shared_bytes, context.stream().handle>>>(arguments...);
 #else
-  sim::launch(kernel, shape.grid, shape.block, shape.shared_bytes, context.stream().handle, arguments...);
+  sim::configure(kernel, shape.grid, shape.block, shape.shared_bytes,
+                 context.stream().handle)(Parameters(arguments)...);
 #endif
   check_cuda(cudaGetLastError(), "launch a kernel");
 }

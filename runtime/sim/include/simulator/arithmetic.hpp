@@ -102,6 +102,10 @@ inline unsigned __float2uint_rz(float value) { return pixelproof::sim::saturate<
 inline int __double2int_rn(double value) { return pixelproof::sim::saturate<int>(rint(value)); }
 inline int __double2int_rz(double value) { return pixelproof::sim::saturate<int>(trunc(value)); }
 
+inline int __float2int_ru(float value) { return pixelproof::sim::saturate<int>(ceilf(value)); }
+inline float __int2float_rn(int value) { return static_cast<float>(value); }
+inline float __uint2float_rn(unsigned value) { return static_cast<float>(value); }
+
 inline float __saturatef(float value) { return value > 0 ? fminf(value, 1) : 0; }
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline float __fadd_rn(float a, float b) { return a + b; }

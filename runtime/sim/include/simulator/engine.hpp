@@ -71,6 +71,7 @@ enum class Status {
 
 void enqueue(Kernel kernel, CUstream_st* stream);
 Status take_last_status();
+Status peek_last_status();
 Status allocate(void** memory, std::size_t bytes);
 Status release(void* memory, CUstream_st* stream);
 Status copy(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
@@ -78,6 +79,14 @@ Status fill(void* memory, int byte, std::size_t bytes, CUstream_st* stream);
 /// Runs all queued work. After a fault, `last_fault` describes it.
 Status synchronize();
 const char* last_fault();
+
+/// Runs what `queue` queues with nothing else in flight.
+template <class Queue>
+Status alone(Queue queue) {
+  Status status = synchronize();
+  if (status == Status::success) status = queue();
+  return status == Status::success ? synchronize() : status;
+}
 
 constexpr int most_shared_bytes = 163 * 1024;  // The limit of sm_80, the oldest default architecture.
 constexpr int multiprocessors = 2;

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <memory>
-#include <tuple>
+#include <type_traits>
 
 #include <simulator/engine.hpp>
 
@@ -18,7 +18,12 @@ constexpr cudaError_t cudaErrorIllegalAddress = cudaError_t::illegal_address;
 constexpr cudaError_t cudaErrorMisalignedAddress = cudaError_t::misaligned_address;
 constexpr cudaError_t cudaErrorNoKernelImageForDevice = cudaError_t::no_image;
 
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+enum cudaMemcpyKind {
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault
+};
 enum cudaDeviceAttr { cudaDevAttrMaxSharedMemoryPerBlockOptin, cudaDevAttrMultiProcessorCount };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 struct cudaFuncAttributes {
@@ -27,6 +32,8 @@ struct cudaFuncAttributes {
 };
 
 inline cudaError_t cudaGetLastError() { return pixelproof::sim::take_last_status(); }
+
+inline cudaError_t cudaPeekAtLastError() { return pixelproof::sim::peek_last_status(); }
 
 inline const char* cudaGetErrorString(cudaError_t status) {
   switch (status) {
@@ -95,24 +102,64 @@ inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes
 inline cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return pixelproof::sim::synchronize(); }
 inline cudaError_t cudaDeviceSynchronize() { return pixelproof::sim::synchronize(); }
 
+// The calls without a stream wait for all queued work, before and after their own.
+inline cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+  return pixelproof::sim::alone([&] { return cudaMemcpyAsync(to, from, bytes, kind); });
+}
+
+inline cudaError_t cudaMemset(void* memory, int byte, std::size_t bytes) {
+  return pixelproof::sim::alone([&] { return cudaMemsetAsync(memory, byte, bytes); });
+}
+
+template <class T>
+cudaError_t cudaMalloc(T** memory, std::size_t bytes) {
+  return cudaMallocAsync(memory, bytes, nullptr);
+}
+
+inline cudaError_t cudaFree(void* memory) {
+  return pixelproof::sim::alone([&] { return cudaFreeAsync(memory, nullptr); });
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbolAsync(Symbol& symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = nullptr) {
+  if (offset + bytes > sizeof symbol) return cudaErrorInvalidValue;
+  return cudaMemcpyAsync(reinterpret_cast<std::byte*>(&symbol) + offset, from, bytes, kind, stream);
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbol(Symbol& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return pixelproof::sim::alone([&] { return cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind); });
+}
+
 namespace pixelproof::sim {
 
 inline thread_local char in_shared_segment;
 
-template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
-            cudaStream_t stream, const Arguments&... arguments) {
-  struct Call {
-    void (*kernel)(Parameters...);
-    std::tuple<Parameters...> arguments;
+/// `kernel<<<grid, block, shared_bytes, stream>>>`: the result takes the arguments.
+template <class Function>
+auto configure(Function kernel, dim3 grid, dim3 block, std::size_t shared_bytes = 0,
+               cudaStream_t stream = nullptr) {
+  return [=](auto... arguments) {
+    const auto call = [=] { kernel(arguments...); };
+    using Call = decltype(call);
+    enqueue({grid, block, shared_bytes, std::make_shared<Call>(call), sizeof(Call),
+             [](const void* erased) { (*static_cast<const Call*>(erased))(); },
+             []() -> const void* { return &in_shared_segment; }},
+            stream);
   };
-  const auto run_thread = [](const void* erased) {
-    const Call& call = *static_cast<const Call*>(erased);
-    std::apply(call.kernel, call.arguments);
-  };
-  enqueue({grid, block, shared_bytes, std::make_shared<Call>(Call{kernel, {arguments...}}), sizeof(Call),
-           run_thread, []() -> const void* { return &in_shared_segment; }},
-          stream);
 }
+
+/// An `extern __shared__` array that is declared outside any function.
+template <class Array>
+struct DynamicShared {
+  operator std::decay_t<Array>() const { return static_cast<std::decay_t<Array>>(dynamic_shared()); }
+  template <class Other>
+  explicit operator Other*() const {
+    return static_cast<Other*>(dynamic_shared());
+  }
+};
 
 }  // namespace pixelproof::sim

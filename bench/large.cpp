@@ -1,0 +1,73 @@
+#include "bench/large.hpp"
+
+#include <set>
+
+#include "bench/workload.hpp"
+#include "proptests/stage.hpp"
+#include "runtime/device.hpp"
+
+namespace pixelproof {
+namespace {
+
+/// The tile's sides are primes, so an index that wraps at a power of two lands on other samples.
+Image tiled(const Image& source, std::int64_t width, std::int64_t height, std::int64_t shift) {
+  constexpr std::int64_t tile_width = 1021;
+  constexpr std::int64_t tile_height = 509;
+  Image image({source.type, width, height, source.channels});
+  const std::int64_t pixel_bytes = source.channels * size_of(source.type);
+  for (std::int64_t y = 0; y < height; ++y) {
+    const std::uint8_t* row = source.address(source.index(shift % tile_width, (y + shift) % tile_height, 0));
+    for (std::int64_t x = 0; x < width; x += tile_width)
+      std::memcpy(image.address(image.index(x, y, 0)), row, std::min(tile_width, width - x) * pixel_bytes);
+  }
+  return image;
+}
+
+std::string failure_on(const Operator& op, const Case& test, Backend backend) {
+  const OwnedStream stream(backend);
+  Stage stage(test, stream.get(), 0xcd);
+  stage.run({});
+  const std::vector<Answer> got = stage.answers();
+  for (const std::size_t item : std::set{std::size_t{0}, got.size() / 2, got.size() - 1}) {
+    if (const auto mismatch = op.spot_check(test.job(item), got[item])) return describe(*mismatch);
+  }
+  stage.poison_outputs();
+  stage.run({.variant = "plainest"});
+  const auto mismatch = judge_case(test, stage.answers(), got, Accuracy::exact);
+  return mismatch ? "against the plainest variant, " + describe(*mismatch) : "";
+}
+
+}  // namespace
+
+std::vector<LargeVerdict> verify_large(const Operator& op, Backend backend) {
+  std::vector<Workload> workloads = workloads_of(op.about.name, Suite::headline);
+  const Case source = std::ranges::min(workloads, {}, &Workload::suite).make();
+  const Shape out = op.output_shape(source.job(0));
+  const Shape& in = source.first_input();
+  const std::int64_t pixel_bytes = std::max(in.channels * size_of(in.type), out.channels * size_of(out.type));
+  constexpr std::int64_t wide = 32768 + 16;
+  const struct {
+    const char* name;
+    std::int64_t width, height, images;
+  } sizes[] = {{"an image above 2^31 bytes", wide, (std::int64_t{1} << 31) / (wide * pixel_bytes) + 64, 1},
+               {"600,000 rows", 37, 600000, 1},
+               {"70,000 planes", 19, 7, 70000}};
+
+  std::vector<LargeVerdict> verdicts;
+  for (const auto& [name, width, height, images] : sizes) {
+    Case test{source.op, source.flags, std::vector<Item>(images)};
+    for (std::int64_t index = 0; index < images; ++index) {
+      for (const Image& input : source.items.front().inputs)
+        test.items[index].inputs.push_back(tiled(input, width, height, index));
+    }
+    try {
+      verdicts.push_back({name, failure_on(op, test, backend)});
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::unavailable) throw;
+      verdicts.push_back({name, error.what()});
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace pixelproof

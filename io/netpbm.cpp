@@ -1,0 +1,54 @@
+// PBM, PGM and PPM, plain or raw. Samples load as stored, whatever the file's maximum.
+#include <cstdio>
+#include <memory>
+
+#include "io/pictures.hpp"
+#include "ops/refuse.hpp"
+
+extern "C" {
+#include <netpbm/pam.h>
+}
+
+namespace pixelproof {
+namespace {
+
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+using Row = std::unique_ptr<tuple, void (*)(void*)>;
+
+/// Left to itself, the library would print the message and exit.
+void throw_on_errors() {
+  pm_setusererrormsgfn([](const char* message) { refuse("bad PGM or PPM: {}", message); });
+}
+
+}  // namespace
+
+Image decode_netpbm(const std::string& contents) {
+  throw_on_errors();
+  const File file(fmemopen(const_cast<char*>(contents.data()), contents.size(), "r"), std::fclose);
+  if (!file) throw std::bad_alloc();
+  pam header{};
+  pnm_readpaminit(file.get(), &header, PAM_STRUCT_SIZE(tuple_type));
+  Image image = image_for({header.maxval > 255 ? Type::u16 : Type::u8, header.width, header.height,
+                           static_cast<int>(header.depth)},
+                          contents, 8);
+  const double scale = PAM_FORMAT_TYPE(header.format) == PBM_TYPE ? 255 : 1;
+  const Row row(pnm_allocpamrow(&header), std::free);
+  for (std::int64_t y = 0; y < image.height; ++y) {
+    pnm_readpamrow(&header, row.get());
+    for (std::int64_t at = 0; at < image.width * image.channels; ++at)
+      image.set(image.index(0, y, 0) + at,
+                scale * static_cast<double>(row.get()[at / image.channels][at % image.channels]));
+  }
+  return image;
+}
+
+std::string encode_netpbm(const Image& image) {
+  std::string contents = fmt::format("P{}\n{} {}\n{}\n", image.channels == 1 ? 5 : 6, image.width,
+                                     image.height, highest_of(image.type));
+  const std::size_t other_byte = image.type == Type::u16 ? 1 : 0;  // The format is big-endian.
+  for (std::size_t at = 0; at < image.bytes.size(); ++at)
+    contents += static_cast<char>(image.bytes[at ^ other_byte]);
+  return contents;
+}
+
+}  // namespace pixelproof

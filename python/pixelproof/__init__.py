@@ -1,0 +1,25 @@
+"""Exact GPU image operators, and a verifier and a timer for your own. See docs/python.md."""
+
+from . import _core
+from ._operators import blend, blur, border, composite, convert, filter, label, label_stats
+from ._reference import reference
+from ._timer import Timings, bench
+from ._verifier import Finding, Verdict, verify
+
+__version__ = _core.version
+__all__ = [
+    "Finding",
+    "Timings",
+    "Verdict",
+    "bench",
+    "blend",
+    "blur",
+    "border",
+    "composite",
+    "convert",
+    "filter",
+    "label",
+    "label_stats",
+    "reference",
+    "verify",
+]

@@ -1,0 +1,49 @@
+"""OpenCV on the CPU."""
+
+from typing import Any
+
+import cv2
+
+from .._libraries import Array
+from . import adapters_for
+
+Pair = tuple[int, int]
+BORDERS = {
+    "constant": cv2.BORDER_CONSTANT,
+    "replicate": cv2.BORDER_REPLICATE,
+    "reflect": cv2.BORDER_REFLECT,
+    "reflect101": cv2.BORDER_REFLECT_101,
+    "wrap": cv2.BORDER_WRAP,
+}
+UNWRAPPED = [name for name in BORDERS if name != "wrap"]
+
+
+def blur(image: Array, size: Pair, anchor: Pair, border: str) -> Array:
+    return cv2.blur(image, size, anchor=anchor, borderType=BORDERS[border])
+
+
+def copy_make_border(
+    image: Array, top: int, bottom: int, left: int, right: int, border: str, value: Any
+) -> Array:
+    return cv2.copyMakeBorder(image, top, bottom, left, right, BORDERS[border], value=value)
+
+
+def filter2d(image: Array, weights: Array, anchor: Pair, border: str) -> Array:
+    return cv2.filter2D(image, -1, weights, anchor=anchor, borderType=BORDERS[border])
+
+
+def connected_components(mask: Array, connectivity: int, stats: bool) -> Any:
+    _, labels, boxes, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
+        mask, connectivity, cv2.CV_32S, cv2.CCL_SAUF
+    )
+    table = dict(zip(("left", "top", "width", "height", "area"), boxes[1:].T, strict=True))
+    return (labels, table) if stats else labels
+
+
+adapter = adapters_for("opencv", f"OpenCV {cv2.__version__}")
+ADAPTERS = [
+    adapter("blur", blur, ("other-tie-rule",), types=["u8", "u16", "s16"], border=UNWRAPPED),
+    adapter("border", copy_make_border),
+    adapter("filter", filter2d, types=["u8", "u16", "s16"], border=UNWRAPPED, accuracy="bounded"),
+    adapter("label", connected_components, types="u8"),
+]

@@ -1,0 +1,161 @@
+"""`python -m pixelproof audit`: verifies and times every library that is installed."""
+
+import argparse
+import importlib
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+from . import _core
+from ._adapters import LIBRARIES, Adapter
+from ._candidate import Candidate
+from ._executor import Json
+from ._results import save_results
+from ._timer import Timings, timings_from, visitor
+from ._verifier import verify
+
+OPERATORS = ("blur", "border", "composite", "convert", "filter", "label", "label-stats")
+ONE_FRAME = "*-1080p"
+
+
+def adapters_of(library: str) -> list[Adapter]:
+    adapters: list[Adapter] = importlib.import_module(f"._adapters.{library}", __package__).ADAPTERS
+    return adapters
+
+
+def verify_adapter(adapter: Adapter, cases: int, seed: int) -> Json:
+    verdict = verify(adapter.op, adapter.fn, cases=cases, seed=seed, isolated=True, **adapter.keywords)
+    print(verdict, end="\n\n", flush=True)
+    for finding in verdict._record["findings"]:
+        if finding["diagnosis"] and set(finding["diagnosis"]) <= set(adapter.conventions):
+            finding["kind"] = "convention"
+    return verdict._record
+
+
+def verify_npp(cases: int, seed: int, folder: Path) -> list[Json]:
+    with tempfile.TemporaryDirectory() as scratch:
+        results = Path(scratch) / "npp.json"
+        flags = [f"--cases={cases}", f"--seed={seed}", f"--json={results}", f"--save={folder}"]
+        done = subprocess.run(
+            [_core.program(), "verify", "--variant=npp-*", *flags],
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+        if not results.exists():
+            raise ImportError(done.stderr.strip().removeprefix("pixelproof: --variant: "))
+        verdicts: list[Json] = json.loads(results.read_text())["verdicts"]
+    return [each | {"status": "differs", "failed": False} if each["failed"] else each for each in verdicts]
+
+
+def time_library(library: str, suite: str) -> Timings:
+    """A library that computes on the CPU gets one frame, and not a whole suite."""
+    adapters = [] if library == "npp" else adapters_of(library)
+    parts = []
+    for op in OPERATORS:
+        visitors = [visitor(Candidate(op, each.fn, each.keywords)) for each in adapters if each.op == op]
+        if adapters and not visitors:
+            continue
+        on_host = any(on_host for _, on_host, _ in visitors)
+        name, globs = ("full", [ONE_FRAME]) if on_host else (suite, [])
+        parts.append(
+            timings_from(
+                _core.bench_suite(op, name, globs, ["auto" if adapters else "npp-*"], False, visitors)
+            )
+        )
+    return Timings(parts[0].context, [row for part in parts for row in part.rows])
+
+
+def time_apart(library: str, suite: str) -> Timings:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(time_library, library, suite).result()
+
+
+def timing_failure(library: str, error: Exception) -> Json:
+    finding = {"kind": "failure", "message": f"while it was timed: {error}", "case": "", "diagnosis": []}
+    blank = dict.fromkeys(("accuracy", "repeatability", "library", "not_run", "output_hash"), "")
+    return blank | {
+        "op": "timing",
+        "variant": library,
+        "role": "peer",
+        "status": "differs",
+        "failed": False,
+        "cases": 1,
+        "findings": [finding],
+    }
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="pixelproof audit", description="Verify and time the installed libraries."
+    )
+    parser.add_argument(
+        "libraries", nargs="*", metavar="LIBRARY", help=f"any of npp, {', '.join(LIBRARIES)}; by default all"
+    )
+    parser.add_argument("--json", type=Path, default=Path("audit.json"), help="default audit.json")
+    parser.add_argument("--cases", type=int, default=60, help="for each function; default 60")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--suite", choices=["none", "quick", "headline", "full"], default="quick")
+    parsed = parser.parse_args(arguments)
+    if unknown := set(parsed.libraries) - {"npp", *LIBRARIES}:
+        parser.error(f"there is no adapter for {min(unknown)}")
+    if parsed.cases < 1 or parsed.seed < 0:
+        parser.error("--cases must be at least 1, and --seed at least 0")
+    if parsed.json.is_dir() or not os.access(parsed.json.parent, os.W_OK):
+        parser.error(f"{parsed.json}: it cannot be written")
+    return parsed
+
+
+def main(arguments: list[str]) -> int:
+    """What it finds in a library fails nothing: `compare` gates an upgrade."""
+    options = parse(arguments)
+    present, not_run = [], []
+    verdicts: list[Json] = []
+    adapters: list[Adapter] = []
+    for library in options.libraries or ["npp", *LIBRARIES]:
+        try:
+            if library == "npp":
+                verdicts += verify_npp(
+                    options.cases, options.seed, options.json.parent / "pixelproof-findings"
+                )
+            else:
+                adapters += adapters_of(library)
+            present.append(library)
+        except ImportError as error:
+            not_run.append(f"{library}: {error}")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts += pool.map(lambda each: verify_adapter(each, options.cases, options.seed), adapters)
+
+    context: Json = {
+        "command": ["pixelproof", "audit", *arguments],
+        "seed": options.seed,
+        "not_loaded": not_run,
+    }
+    rows: dict[str, Json] = {}
+    if _core.default_backend() != "gpu":
+        not_run.append("timings: they need a GPU")
+    for library in present if _core.default_backend() == "gpu" and options.suite != "none" else []:
+        try:
+            timings = time_apart(library, options.suite)
+        except (BrokenProcessPool, RuntimeError) as error:
+            verdicts.append(timing_failure(library, error))
+            continue
+        print(timings, end="\n\n", flush=True)
+        context |= timings.context
+        rows |= {row["name"]: row for row in timings.rows if row["name"] not in rows}
+    for reason in not_run:
+        print(f"not run: {reason}")
+    if not verdicts:
+        print("pixelproof: nothing was checked: none of these libraries can run here", file=sys.stderr)
+        return 3
+    save_results(options.json, context, verdicts=verdicts, benchmarks=list(rows.values()))
+    print(
+        f"{len(verdicts)} checked, {sum(bool(each['findings']) for each in verdicts)} with findings; see {options.json}"
+    )
+    return 0

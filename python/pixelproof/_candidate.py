@@ -1,0 +1,127 @@
+"""A user's function: what it claims, and which cases it takes."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _core, _parameters
+from ._images import DTYPES, HostArray, pack, shape_of, type_name
+from ._libraries import LIBRARIES, NumPy
+from ._parameters import Flags
+
+CHOICES = {
+    "arrays": tuple(LIBRARIES),
+    "takes": ("image", "tensor", "list"),
+    "accuracy": ("exact", "bounded"),
+    "repeatability": ("bitwise", "none"),
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    flags: Flags
+    inputs: list[HostArray]
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+class Candidate:
+    """docs/python.md describes the keywords."""
+
+    def __init__(
+        self, op: str, fn: Callable[..., Any], keywords: dict[str, Any], own_op: bool = False
+    ) -> None:
+        self.op, self.fn, self.own_op = op, fn, own_op
+        self.stated = dict(keywords)
+        self.choices = {key: self.stated.pop(key, choices[0]) for key, choices in CHOICES.items()}
+        for key, choice in self.choices.items():
+            if choice not in CHOICES[key]:
+                raise ValueError(f"{key} is {choice!r}, and must be one of {', '.join(CHOICES[key])}")
+        self.name = str(self.stated.pop("name", getattr(fn, "__name__", "function")))
+        self.peer: str = self.stated.pop("library", "")
+        self.types = [type_name(each) for each in listed(self.stated.pop("types", list(DTYPES)))]
+        self.channels = listed(self.stated.pop("channels", [1, 2, 3, 4]))
+        self.finite = self.stated.pop("finite", False) or own_op
+        self.names = _parameters.names_among(["to", "rounding"] if own_op else _core.flags_of(op))
+        _parameters.flags_from(self.names, dict.fromkeys(self.stated))
+
+        signature = inspect.signature(fn).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.values())
+        # The first arguments are images, even when they are named like parameters.
+        self.wanted = list(signature)[2 if op == "composite" else 1 :] + [
+            name for name in self.names if takes_any and name not in ("stack", "stats")
+        ]
+        self.masked = "mask" in self.wanted
+        # The texts that each restricted parameter may have.
+        self.allowed = {
+            name: [""] for name in self.names if name not in self.wanted and name not in self.stated
+        }
+        if missing := self.allowed.keys() & {"size", "weights"}:
+            raise TypeError(f"the function must take {min(missing)}, or a keyword must state it")
+        for name, value in self.stated.items():
+            if not callable(value) or isinstance(value, type):
+                each = [value] if name == "weights" and np.ndim(value[0]) < 2 else listed(value)
+                self.allowed[name] = [_parameters.text_of(name, one) for one in each]
+
+    @cached_property
+    def library(self) -> NumPy:
+        return LIBRARIES[self.choices["arrays"]]()
+
+    @property
+    def variant(self) -> dict[str, str]:
+        role = "peer" if self.peer else "user"
+        claims = {key: self.choices[key] for key in ("accuracy", "repeatability")}
+        return {"variant": self.name, "role": role, "library": self.peer, "note": "", **claims}
+
+    def parameters(self, item: Item, changes: Flags | None = None) -> dict[str, Any]:
+        flags = item.flags | (changes or {})
+        kept = {flag: text for flag, text in flags.items() if text or flag not in (changes or {})}
+        return _parameters.read(self.names, kept, item.inputs[0])
+
+    def accepts(self, items: Sequence[Item]) -> bool:
+        first = items[0]
+        if self.choices["takes"] == "tensor" and any(
+            item.flags != first.flags or item.inputs[0].shape != first.inputs[0].shape for item in items
+        ):
+            return False
+        return all(self._takes_images(item.inputs) and self._takes_parameters(item) for item in items)
+
+    def _takes_images(self, inputs: list[HostArray]) -> bool:
+        return (
+            type_name(inputs[0].dtype) in self.types
+            and np.atleast_3d(inputs[0]).shape[2] in self.channels
+            and (len(inputs) == 3) == self.masked
+            and not (self.finite and not all(np.isfinite(image).all() for image in inputs))
+        )
+
+    def _takes_parameters(self, item: Item) -> bool:
+        values = self.parameters(item)
+        for name, texts in self.allowed.items():
+            choices = (self.parameters(item, {_parameters.flag_of(name): text})[name] for text in texts)
+            if not any(np.array_equal(values[name], choice) for choice in choices):
+                return False
+        if self.finite and not np.isfinite(values.get("value", 0)).all():
+            return False
+        if "stack" in self.wanted and values["stack"] is None:
+            return False
+        tests = (test(values[name]) for name, test in self.stated.items() if name not in self.allowed)
+        return self._is_valid(item) and all(tests)
+
+    def _is_valid(self, item: Item) -> bool:
+        """Aiming and shrinking change flags one at a time, which can leave a case that no one should take."""
+        return self.own_op or _core.is_valid(self.op, item.flags, [pack(image) for image in item.inputs])
+
+    def output_of(self, item: Item) -> tuple[tuple[int, ...], np.dtype[Any]]:
+        image = item.inputs[0]
+        if self.own_op:
+            return image.shape, self.parameters(item)["to"]
+        name, *sides = _core.output_shape(
+            self.op, item.flags, (type_name(image.dtype), *np.atleast_3d(image).shape, b"")
+        )
+        return shape_of(*sides), DTYPES[name]

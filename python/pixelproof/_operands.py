@@ -1,0 +1,166 @@
+"""Turns one call's arrays into views of device memory."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
+from . import _core
+from ._images import DTYPES, HostArray, type_name
+from ._libraries import Array, NumPy, library_of
+
+DLPACK_CPU = 1
+DLPACK_KINDS = {0: "int", 1: "uint", 2: "float"}
+DLPACK_BOOL = 6
+LEGACY_DEFAULT_STREAM = 1  # DLPack's name for CUDA's stream 0.
+
+
+class Options(TypedDict, total=False):
+    layout: Literal["hw", "hwc", "nhwc", "chw", "nchw"]
+    stream: Any
+    variant: str
+    backend: Literal["gpu", "sim"]
+
+
+@dataclass(frozen=True)
+class Operand:
+    array: Array
+    axes: str
+    type: str
+    sides: dict[str, int]
+    view: _core.View
+    staged: _core.Buffer | None  # The device copy of a host array.
+
+
+def is_on_host(array: Array) -> bool:
+    if not hasattr(array, "__dlpack_device__"):
+        raise TypeError(f"an image must be an array with DLPack, not {type(array).__name__}")
+    return bool(array.__dlpack_device__()[0] in (DLPACK_CPU, 3))  # 3 is pinned.
+
+
+def on_host(array: Array) -> HostArray:
+    return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
+
+
+def bytes_of(array: HostArray) -> HostArray:
+    return array.reshape(-1).view(np.uint8)
+
+
+def handle_of(stream: Any) -> int:
+    """A PyTorch stream, a CuPy stream, or a cudaStream_t as a number."""
+    return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+
+
+def view_of(address: int, name: str, axes: str, sides: dict[str, int], strides: list[int]) -> _core.View:
+    steps = {axis: step for axis, step in zip(axes, strides, strict=True) if sides[axis] > 1}
+    planar = axes.endswith("chw")
+    dense = {"w": 1} if planar else {"w": sides["c"], "c": 1}
+    if 0 in steps.values() or any(steps.get(axis, step) != step for axis, step in dense.items()):
+        raise ValueError(
+            f"the samples of a row must be adjacent in {axes.upper()} order: make the array contiguous"
+        )
+    pitches = [steps.get(axis, 0) * DTYPES[name].itemsize for axis in "hcn"]
+    return _core.View(
+        address, name, [sides[axis] for axis in "nhwc"], planar, [pitches[0], pitches[1] * planar, pitches[2]]
+    )
+
+
+class Operands:
+    """The first input decides the library, the stream and the back end."""
+
+    def __init__(self, first: Array, options: Options, takes_bool: bool = False) -> None:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"unexpected keyword {min(unknown)!r}")
+        self.ragged = isinstance(first, list)
+        if self.ragged and not first:
+            raise ValueError("the list of images is empty")
+        self._like = first[0] if self.ragged else first
+        self._on_host = is_on_host(self._like)
+        self._library = library_of(self._like) or (NumPy() if self._on_host else None)
+        self._layout = options.get("layout")
+        self._takes_bool = takes_bool
+        backend = options.get("backend") or (_core.default_backend() if self._on_host else "gpu")
+        if backend != "gpu" and not self._on_host:
+            raise ValueError("the simulator takes only host arrays")
+        if options.get("stream") is not None:
+            self._stream = handle_of(options["stream"])
+        else:
+            self._stream = (
+                self._library.current_stream(self._like) if self._library and not self._on_host else 0
+            )
+        self.call = _core.Call(self._stream, backend, options.get("variant", "auto"))
+        self._alive: list[Operand] = []
+        self._outputs: list[Operand] = []
+        self.first = self._operands(first, self.ragged, self._layout, is_output=False)
+        self.source = self._images(self.first, self.ragged)
+
+    def input(self, arrays: Array, layout: str | None = None) -> _core.Images:
+        return self._images(
+            self._operands(arrays, self.ragged, layout or self._layout, is_output=False), self.ragged
+        )
+
+    def allocate(
+        self, like: Operand, name: str | None = None, axes: str | None = None, **sides: int
+    ) -> Array:
+        if self._library is None:
+            raise TypeError(f"pass out=: pixelproof cannot allocate a {type(self._like).__name__}")
+        shape = tuple((like.sides | sides)[axis] for axis in axes or like.axes)
+        return self._library.empty(shape, DTYPES[name or like.type], self._like)
+
+    def like_input(self, name: str | None = None) -> Array:
+        arrays = [self.allocate(each, name) for each in self.first]
+        return arrays if self.ragged else arrays[0]
+
+    def output(self, arrays: Array, layout: str | None = None) -> _core.Images:
+        ragged = isinstance(arrays, list)
+        self._outputs = self._operands(arrays, ragged, layout or self._layout, is_output=True)
+        return self._images(self._outputs, ragged)
+
+    def finish(self) -> None:
+        """Brings host outputs back."""
+        for each in self._outputs:
+            if each.staged is not None:
+                target = on_host(each.array)
+                landing = np.empty(target.shape, DTYPES[each.type])
+                each.staged.download(bytes_of(landing), 0)
+                target[...] = landing
+
+    def _images(self, operands: list[Operand], ragged: bool) -> _core.Images:
+        views = [each.view for each in operands]
+        return _core.Images(views, self.call) if ragged else _core.Images(views[0])
+
+    def _operands(self, arrays: Array, ragged: bool, layout: str | None, is_output: bool) -> list[Operand]:
+        if isinstance(arrays, list) != ragged:
+            raise TypeError("either every input is a list of images, or none is")
+        operands = [self._operand(array, layout, is_output) for array in (arrays if ragged else [arrays])]
+        self._alive += operands
+        return operands
+
+    def _operand(self, array: Array, layout: str | None, is_output: bool) -> Operand:
+        if is_on_host(array) != self._on_host:
+            raise ValueError("the arrays of one call must all be on the host, or all on the GPU")
+        staged = None
+        if self._on_host:
+            host = on_host(array)
+            name = (
+                "u8" if host.dtype == bool and self._takes_bool and not is_output else type_name(host.dtype)
+            )
+            packed = np.ascontiguousarray(host, DTYPES[name])
+            staged = _core.Buffer(packed.nbytes, self.call)
+            if not is_output:
+                staged.upload(bytes_of(packed))
+            address, shape = staged.address, list(packed.shape)
+            strides = [stride // packed.itemsize for stride in packed.strides]
+        else:
+            capsule = array.__dlpack__(stream=self._stream or LEGACY_DEFAULT_STREAM)
+            address, (code, bits), shape, strides = _core.describe(capsule)
+            if code not in DLPACK_KINDS and not (code == DLPACK_BOOL and self._takes_bool):
+                raise ValueError(f"no operator takes {array.dtype}: convert it to uint8 or float32")
+            name = type_name(f"{DLPACK_KINDS.get(code, 'uint')}{bits}")
+        axes = layout or {2: "hw", 3: "hwc", 4: "nhwc"}.get(len(shape), "")
+        if axes not in ("hw", "hwc", "nhwc", "chw", "nchw") or len(axes) != len(shape) or 0 in shape:
+            raise ValueError(
+                f"an array of shape {tuple(shape)} is not {(layout or 'HW, HWC or NHWC').upper()}"
+            )
+        sides = {"n": 1, "c": 1} | dict(zip(axes, shape, strict=True))
+        return Operand(array, axes, name, sides, view_of(address, name, axes, sides, strides), staged)

@@ -1,0 +1,122 @@
+"""Calls a user's function on one case, and reads what it gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _parameters
+from ._candidate import Candidate, Item
+from ._images import STATS, HostArray, Packed, pack
+from ._libraries import Array
+from ._reference import reference
+
+GUARD_BYTES = 256
+
+# An image, the bytes of the stats, and the count of components.
+Answer = tuple[Packed, bytes, int]
+
+
+class DamageError(Exception):
+    """The function wrote where it should not."""
+
+
+class Run:
+    """A case in the function's own arrays, each between guard bytes."""
+
+    def __init__(self, candidate: Candidate, items: Sequence[Item], poison: int) -> None:
+        self._candidate, self._items, self._poison = candidate, items, poison
+        self._library = candidate.library
+        self._placed: list[tuple[Array, HostArray, bool]] = []
+        self._takes = candidate.choices["takes"]
+        groups = [[item] for item in items] if self._takes == "image" else [list(items)]
+        self._calls = [self._arguments(group) for group in groups]
+        self._results: list[Any] = []
+
+    def _place(self, array: HostArray, is_output: bool = False) -> Array:
+        guard = np.full(GUARD_BYTES, self._poison, np.uint8)
+        contents = np.concatenate([guard, np.frombuffer(array.tobytes(), np.uint8), guard])
+        memory = self._library.from_host(contents)
+        self._placed.append((memory, contents, is_output))
+        return memory[GUARD_BYTES:-GUARD_BYTES].view(self._library.dtype(array.dtype)).reshape(array.shape)
+
+    def _gather(self, arrays: list[HostArray], is_output: bool = False) -> Array:
+        if self._takes == "tensor":
+            return self._place(np.stack([np.atleast_3d(each) for each in arrays]), is_output)
+        placed = [self._place(each, is_output) for each in arrays]
+        return placed if self._takes == "list" else placed[0]
+
+    def _arguments(self, items: list[Item]) -> tuple[list[Array], dict[str, Any]]:
+        candidate = self._candidate
+        images = [
+            self._gather([item.inputs[index] for item in items]) for index in range(len(items[0].inputs))
+        ]
+        each = [candidate.parameters(item) for item in items]
+        keywords = {
+            name: [values[name] for values in each]
+            if self._takes == "list" and name in _parameters.PER_IMAGE
+            else each[0][name]
+            for name in candidate.names
+            if name in candidate.wanted
+        }
+        if candidate.masked:
+            keywords["mask"] = images.pop()
+        if "out" in candidate.wanted:
+            blanks = [np.empty(*candidate.output_of(item)) for item in items]
+            for blank in blanks:
+                blank.view(np.uint8).fill(self._poison)
+            keywords["out"] = self._gather(blanks, is_output=True)
+        return images, keywords
+
+    def call(self) -> None:
+        self._results.clear()  # So that the library's allocator can reuse the memory.
+        for images, keywords in self._calls:
+            result = self._candidate.fn(*images, **keywords)
+            self._results.append(keywords.get("out") if result is None else result)
+
+    def check_memory(self) -> None:
+        for memory, before, is_output in self._placed:
+            changed = np.flatnonzero(self._library.to_host(memory) != before) - GUARD_BYTES
+            outside = changed[(changed < 0) | (changed >= before.size - 2 * GUARD_BYTES)]
+            if outside.size:
+                raise DamageError(
+                    f"it writes outside an {'output' if is_output else 'input'}, at byte {outside[0]} from its start"
+                )
+            if changed.size and not is_output:
+                raise DamageError("it changes an input")
+
+    def answers(self) -> list[Answer]:
+        results = self._results if self._takes == "image" else list(self._results[0])
+        if len(results) != len(self._items):
+            raise ValueError(f"it returns {len(results)} outputs for {len(self._items)} images")
+        return [self._answer(item, result) for item, result in zip(self._items, results, strict=True)]
+
+    def _answer(self, item: Item, result: Any) -> Answer:
+        op = "" if self._candidate.own_op else self._candidate.op
+        if op == "label-stats":
+            return ("u8", 0, 0, 1, b""), self._table(result, item.inputs[0]), 0
+        table = None
+        if "stats" in item.flags:
+            result, table = result
+        shape, dtype = self._candidate.output_of(item)
+        image = self._library.to_host(result)
+        if op == "label" and image.dtype.kind in "iu":
+            image = image.astype(dtype)
+        if image.dtype != dtype or image.squeeze().shape != tuple(side for side in shape if side != 1):
+            raise ValueError(f"it returns {image.dtype} of shape {image.shape}, not {dtype} of shape {shape}")
+        image = image.reshape(shape)
+        return (
+            pack(image),
+            b"" if table is None else self._table(table, image),
+            int(image.max()) if op == "label" else 0,
+        )
+
+    def _table(self, table: Any, labels: HostArray) -> bytes:
+        """Columns that the function does not give are taken as right."""
+        names = table.dtype.names if isinstance(table, np.ndarray) else list(table)
+        columns = {name: self._library.to_host(table[name]) for name in names if name != "image"}
+        rows = np.resize(reference("label-stats", labels), len(next(iter(columns.values())))).astype(STATS)
+        order = np.argsort(columns["label"]) if "label" in columns else slice(None)
+        for name, column in columns.items():
+            rows[name] = column[order]
+        return rows.tobytes()

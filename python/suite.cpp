@@ -1,0 +1,126 @@
+#include "bench/contest.hpp"
+#include "proptests/executor.hpp"
+#include "proptests/selection.hpp"
+#include "proptests/stage.hpp"
+#include "python/bindings.hpp"
+
+namespace pixelproof::python {
+namespace {
+
+using Text = const std::string&;
+using Names = std::vector<std::string>;
+/// Type, height, width, channels and bytes.
+using Packed = std::tuple<std::string, std::int64_t, std::int64_t, int, nb::bytes>;
+/// An image, the bytes of the stats, and the count of components.
+using PackedAnswer = std::tuple<Packed, nb::bytes, std::int64_t>;
+using PackedItems = std::vector<std::pair<Flags, std::vector<Packed>>>;
+
+Packed pack(const Image& image) {
+  return {std::string(name_of(image.type)), image.height, image.width, image.channels,
+          nb::bytes(image.bytes.data(), image.bytes.size())};
+}
+
+Image unpack(const Packed& packed) {
+  const auto& [type, height, width, channels, bytes] = packed;
+  Image image;
+  static_cast<Shape&>(image) = {parse_enum<Type>(type, "type"), width, height, channels};
+  image.bytes.assign(bytes.c_str(), bytes.c_str() + bytes.size());
+  return image;
+}
+
+/// Each item has the same flags.
+Case case_of(Text op, const Flags& flags, const std::vector<std::vector<Packed>>& items) {
+  Case test{op, flags};
+  for (const std::vector<Packed>& inputs : items)
+    std::ranges::transform(inputs, std::back_inserter(test.items.emplace_back().inputs), unpack);
+  return test;
+}
+
+PackedAnswer reference(Text op, const Flags& flags, const std::vector<Packed>& inputs) {
+  const Case test = case_of(op, flags, {inputs});
+  Stage(test, Backend::sim, 0).run({.dry_run = true});  // Refuses what the operator would.
+  const Answer answer = reference_answers(test).front();
+  return {pack(answer.image), nb::bytes(answer.stats.data(), answer.stats_bytes().size()), answer.components};
+}
+
+/// What Python raises becomes the contestant's failure; an interrupt stays one.
+template <class Action>
+auto in_python(Action action) {
+  try {
+    return action();
+  } catch (nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    throw Error(ErrorKind::device_failure, nb::repr(error.value()).c_str());
+  }
+}
+
+std::vector<Answer> answers_of(const nb::callable& fetch) {
+  std::vector<Answer> answers;
+  for (const auto& [image, stats, components] : nb::cast<std::vector<PackedAnswer>>(fetch())) {
+    const auto* rows = static_cast<const ComponentStats*>(stats.data());
+    answers.push_back({unpack(image), {rows, rows + stats.size() / sizeof *rows}, components});
+  }
+  return answers;
+}
+
+Visitor visitor_of(Text variant, bool on_host, const nb::callable& prepare) {
+  return {Json::parse(variant), on_host, [prepare](const Case& test) -> std::optional<Visitor::Entry> {
+            PackedItems items(test.items.size());
+            for (std::size_t item = 0; item < items.size(); ++item) {
+              items[item].first = test.job(item).flags;
+              std::ranges::transform(test.items[item].inputs, std::back_inserter(items[item].second), pack);
+            }
+            const nb::object entry = in_python([&] {
+              return prepare(items, reinterpret_cast<std::uintptr_t>(stopwatch().stream().handle));
+            });
+            if (entry.is_none()) return std::nullopt;
+            const auto calls = nb::cast<std::pair<nb::callable, nb::callable>>(entry);
+            return Visitor::Entry{[calls] { in_python([&] { calls.first(); }); },
+                                  [calls] { return in_python([&] { return answers_of(calls.second); }); }};
+          }};
+}
+
+using Visitors = std::vector<std::tuple<std::string, bool, nb::callable>>;
+
+std::string time_workloads(const std::vector<Workload>& workloads, const Names& variants, bool warm,
+                           const Visitors& visitors) {
+  BenchSettings settings{variants, warm};
+  for (const auto& [variant, on_host, prepare] : visitors)
+    settings.visitors.push_back(visitor_of(variant, on_host, prepare));
+  Json results{{"context", timing_context()}, {"benchmarks", Json::array()}};
+  for (const Workload& workload : workloads) {
+    for (const Json& row : run_contest(workload, settings)) results["benchmarks"].push_back(row);
+  }
+  return results.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+void bind_suite(nb::module_& module) {
+  module.def("reference", reference);
+  module.def("is_valid", [](Text op, const Flags& flags, const std::vector<Packed>& inputs) -> bool {
+    return accepted_by(case_of(op, flags, {inputs}), {"auto"}, Backend::sim).front();
+  });
+  module.def("flags_of", [](Text op) {
+    Names names;
+    for (const FlagSpec& spec : find_operator(op).about.flags) names.push_back(spec.name);
+    return names;
+  });
+  module.def("output_shape", [](Text op, const Flags& flags, const Packed& input) {
+    const Shape shape = find_operator(op).output_shape({{unpack(input)}, flags});
+    return std::tuple(std::string(name_of(shape.type)), shape.height, shape.width, shape.channels);
+  });
+  module.def("bench_suite", [](Text op, Text suite, const Names& globs, const Names& variants, bool warm,
+                               const Visitors& visitors) {
+    std::vector<Workload> workloads = workloads_of(op, parse_enum<Suite>(suite, "suite"));
+    std::erase_if(workloads, [&](const Workload& each) { return !matches(globs, each.name); });
+    return time_workloads(workloads, variants, warm, visitors);
+  });
+  module.def("bench_input", [](Text op, const Flags& flags, const std::vector<std::vector<Packed>>& items,
+                               const Names& variants, bool warm, const Visitors& visitors) {
+    return time_workloads({{op + "-input", op, Suite::quick, [&] { return case_of(op, flags, items); }}},
+                          variants, warm, visitors);
+  });
+}
+
+}  // namespace pixelproof::python

@@ -1,0 +1,138 @@
+"""`report` and `compare`, on the published results and on changed copies of them."""
+
+import csv
+import json
+import shutil
+import subprocess
+
+import pytest
+from PIL import Image
+
+from conftest import ROOT
+
+RESULTS = ROOT / "reports/results"
+HOSTILE = '=1+1 <img src=x onerror="document.title=1+1"> $x^2$ | *a*'
+
+
+def edited(program, name, source="headline.json", change=lambda document: None, workload="blur-u8x1-k5"):
+    """A copy of a results file, cut down to one workload or operator."""
+    document = json.loads((RESULTS / source).read_text())
+    document["benchmarks"] = [row for row in document.get("benchmarks", []) if row["workload"] == workload]
+    document["verdicts"] = [each for each in document.get("verdicts", []) if each["op"] == "blur"]
+    change(document)
+    (program.folder / name).write_text(json.dumps(document))
+    return name
+
+
+def row_of(document, variant):
+    return next(row for row in document["benchmarks"] + document["verdicts"] if row["variant"] == variant)
+
+
+def scaled(factor):
+    def change(document):
+        row = row_of(document, "auto")
+        row["rounds"] = [time * factor for time in row["rounds"]]
+
+    return change
+
+
+def test_the_page_opens_in_a_browser_and_names_stay_text(pixelproof):
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("no Chromium")
+    timings = edited(
+        pixelproof, "timings.json", change=lambda document: row_of(document, "tiled").update(variant=HOSTILE)
+    )
+    pixelproof("report", timings, edited(pixelproof, "verdicts.json", "verify.json"), "-o", "report")
+    report = pixelproof.folder / "report"
+    alone = shutil.copy(report / "index.html", pixelproof.folder / "alone.html")
+    browser = [
+        chromium,
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        f"--user-data-dir={pixelproof.folder}/profile",
+    ]
+    shot = pixelproof.folder / "shot.png"
+    page = subprocess.run(
+        [*browser, "--dump-dom", f"--screenshot={shot}", "--window-size=1200,4000", alone.as_uri()],
+        capture_output=True,
+        text=True,
+        check=True,
+        timeout=120,
+    ).stdout
+    assert "<title>pixelproof report</title>" in page
+    assert "&lt;img src=x" in page
+    assert page.count("<img src=") == page.count('<img src="data:image/svg+xml') > 2
+    colours = {colour for _, colour in Image.open(shot).convert("RGB").getcolors(1 << 24)}
+    assert (0x00, 0x72, 0xB2) in colours  # The plots were drawn.
+    assert "'" + HOSTILE in [
+        row["variant"] for row in csv.DictReader((report / "timings.csv").read_text().splitlines())
+    ]
+    assert "\\<img" in (report / "summary.md").read_text()
+    assert {path.suffix for path in report.glob("plots/overview.*")} == {".svg", ".png", ".pdf"}
+
+
+def test_a_wrong_result_never_wins(pixelproof):
+    def cheat(document):
+        row_of(document, "naive").update(real_time=1.0, check="wrong")
+
+    pixelproof("report", edited(pixelproof, "timings.json", change=cheat), "-o", "report")
+    assert "| blur-u8x1-k5 | packed-running-sum |" in (pixelproof.folder / "report/summary.md").read_text()
+
+
+def test_shards_add_up_and_a_repeated_seed_counts_once(pixelproof):
+    for name, seed in (("a.json", 1), ("b.json", 2), ("c.json", 2)):
+        pixelproof("verify", "convert", "--variant=scalar", "--cases=3", "--seed", seed, "--json", name)
+    pixelproof("report", "a.json", "b.json", "c.json", "-o", "report")
+    assert "| yes | yes | yes | 6 | pass |" in (pixelproof.folder / "report/summary.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("source", "change", "status", "words"),
+    [
+        ("headline.json", scaled(1.01), 0, "regressions: 0"),
+        ("headline.json", scaled(1.1), 1, "slower"),
+        ("headline.json", scaled(0.8), 0, "faster"),
+        ("headline.json", lambda new: row_of(new, "auto").update(rounds=[10, 100, 1000]), 0, "unclear"),
+        ("headline.json", lambda new: row_of(new, "auto").update(output_hash="0"), 1, "output changed"),
+        ("headline.json", lambda new: new["benchmarks"].pop(), 1, "missing"),
+        ("verify.json", lambda new: None, 0, "regressions: 0"),
+        ("verify.json", lambda new: new["context"].update(backend="sim"), 1, "gpu -> sim"),
+        (
+            "verify.json",
+            lambda new: row_of(new, "naive").update(findings=row_of(new, "npp-box")["findings"]),
+            1,
+            "new finding",
+        ),
+    ],
+)
+def test_compare(pixelproof, source, change, status, words):
+    old, new = edited(pixelproof, "old.json", source), edited(pixelproof, "new.json", source, change)
+    assert words in pixelproof("compare", old, new, status=status).stdout
+
+
+def test_compare_warns_of_another_gpu_and_takes_a_threshold(pixelproof):
+    def elsewhere(document):
+        scaled(1.1)(document)
+        document["context"]["device"] = "another"
+
+    old, new = edited(pixelproof, "old.json"), edited(pixelproof, "new.json", change=elsewhere)
+    assert "devices differ" in pixelproof("compare", old, new, "--threshold=20").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "contents"),
+    [
+        ("damaged", ""),
+        ("damaged", '{"schema": "pixelproof-res'),
+        ("damaged", "[" * 100000),
+        ("not a pixelproof-results", "[]"),
+        ("version 99", '{"schema": "pixelproof-results", "version": 99}'),
+    ],
+    ids=["empty", "cut", "deep", "other", "newer"],
+)
+def test_a_bad_results_file_is_refused(pixelproof, words, contents):
+    (pixelproof.folder / "bad.json").write_text(contents)
+    pixelproof.refuses(words, "report", "bad.json", "-o", "report")
