@@ -23,7 +23,10 @@ std::vector<Workload> blur_workloads() {
   add(Type::u8, 3, 5, Suite::headline);
   for (const int side : {5, 15}) add(Type::f32, 1, side, Suite::headline);
 
-  for (const int side : {31, 127, 255}) add(Type::u8, 1, side, Suite::full);
+  for (const int side : {31, 127, 255}) {
+    add(Type::u8, 1, side, Suite::full);
+    if (side > 100) all.back().too_slow = {"naive", "tiled", "float-sum"};
+  }
   add(Type::f32, 1, 3, Suite::full);
   for (const int channels : {2, 4}) add(Type::u8, channels, 5, Suite::full);
   for (const Type type : {Type::u16, Type::s16, Type::s32}) add(type, 1, 5, Suite::full);
