@@ -16,12 +16,16 @@ dependencies:
   - gtest
   - gxx 13.*
   - libboost-devel
+  - libjpeg-turbo
   - libnpp-dev
   - libpng
+  - libtiff
+  - netpbm
   - ninja
   - nlohmann_json
   - pkg-config
   - python >=3.11
   - rapidcheck
+  - stb
   - xtensor <0.26
   - zlib

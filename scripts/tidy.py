@@ -20,6 +20,7 @@ def main(build: Path, parts: list[str]) -> int:
         for entry in json.loads((build / "compile_commands.json").read_text())
         if "-x cu " not in entry["command"]
         and not Path(entry["file"]).is_relative_to(build.resolve())
+        and "site-packages" not in entry["file"]
         and any(part in entry["file"] for part in parts or [""])
     ]
     with tempfile.TemporaryDirectory() as folder:

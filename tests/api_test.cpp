@@ -211,7 +211,7 @@ TEST_P(Api, EightThreadsOnTheirOwnStreamsGetTheirOwnResults) {
   }
 }
 
-// The rows of docs/from-cv-cuda.md.
+// The rows of the CV-CUDA table in docs/cpp.md.
 class FromCvCuda : public Api {
  protected:
   static RaggedBatch ragged(const DeviceArray<std::uint8_t>& memory, int first_width, int second_width) {

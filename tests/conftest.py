@@ -38,10 +38,10 @@ class Program:
         self("run", op, *inputs, "-o", "out.npy", *typed, *self.backend)
         return np.load(self.folder / "out.npy")
 
-    def refuses(self, words, *arguments, status=2):
+    def refuses(self, words, *arguments, status=2, **options):
         """The command fails with one line that has these words, and changes no file."""
         before = self.contents()
-        message = self(*arguments, status=status).stderr
+        message = self(*arguments, status=status, **options).stderr
         assert words in message
         assert message.count("\n") == 1, message
         assert self.contents() == before

@@ -65,9 +65,11 @@ static const Registration added(Variant<ConvertProblem>{
     .info = {.name = "add[1]"},
     .run = [](const ConvertProblem& p, Context& context) {
       const int hundred = 100;
-      cudaMemcpyToSymbolAsync(extra, &hundred, sizeof hundred, 0, cudaMemcpyHostToDevice, context.stream().handle);
+      cudaMemcpyToSymbolAsync(extra, &hundred, sizeof hundred, 0, cudaMemcpyHostToDevice,
+                              context.stream().handle);
       if (p.in.images == 0) return;
-      else LAUNCH(::mine::add<(2 + 0)>, p.in.host_plane(0).row<unsigned char>(0), p.out.host_plane(0).row<unsigned char>(0));
+      else LAUNCH(::mine::add<(2 + 0)>, p.in.host_plane(0).row<unsigned char>(0),
+                  p.out.host_plane(0).row<unsigned char>(0));
     }});
 """
 

@@ -155,7 +155,6 @@ def main(arguments: list[str]) -> int:
         print("pixelproof: nothing was checked: none of these libraries can run here", file=sys.stderr)
         return 3
     save_results(options.json, context, verdicts=verdicts, benchmarks=list(rows.values()))
-    print(
-        f"{len(verdicts)} checked, {sum(bool(each['findings']) for each in verdicts)} with findings; see {options.json}"
-    )
+    faulty = sum(bool(each["findings"]) for each in verdicts)
+    print(f"{len(verdicts)} checked, {faulty} with findings; see {options.json}")
     return 0

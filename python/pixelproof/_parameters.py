@@ -42,7 +42,8 @@ READERS: dict[str, tuple[Callable[[str], Any], str | None]] = {
     "connectivity": (int, "8"),
     "join": (str, "nonzero"),
     "largest": (int, None),
-} | dict.fromkeys(("top", "bottom", "left", "right"), (int, "0"))
+    **dict.fromkeys(("top", "bottom", "left", "right"), (int, "0")),
+}
 
 
 def flag_of(name: str) -> str:

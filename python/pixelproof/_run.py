@@ -79,9 +79,8 @@ class Run:
             changed = np.flatnonzero(self._library.to_host(memory) != before) - GUARD_BYTES
             outside = changed[(changed < 0) | (changed >= before.size - 2 * GUARD_BYTES)]
             if outside.size:
-                raise DamageError(
-                    f"it writes outside an {'output' if is_output else 'input'}, at byte {outside[0]} from its start"
-                )
+                which = "output" if is_output else "input"
+                raise DamageError(f"it writes outside an {which}, at byte {outside[0]} from its start")
             if changed.size and not is_output:
                 raise DamageError("it changes an input")
 

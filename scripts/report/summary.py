@@ -56,7 +56,7 @@ class Contest:
     def winner(self) -> Timing | None:
         """The fastest exact variant. `auto` wins only when it ran alone, since it is one of the others."""
         sound = [row for row in self.contestants if row.role == "own" and row.claims_exact and not row.wrong]
-        return min(sound, key=lambda row: (row.variant == "auto", time_of(row)), default=None)
+        return next(iter(sorted(sound, key=lambda row: (row.variant == "auto", time_of(row)))), None)
 
     @property
     def best_peer(self) -> Timing | None:

@@ -20,7 +20,7 @@ def window(image: Any, size: Pair, anchor: Pair, border: str) -> dict[str, Any]:
 
 
 def box(image: Any, size: Pair) -> tuple[int, ...]:
-    return size[::-1] + (1,) * (image.ndim - 2)
+    return (*size[::-1], *[1] * (image.ndim - 2))
 
 
 def neighbours(connectivity: int) -> Any:
