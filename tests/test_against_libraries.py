@@ -79,6 +79,17 @@ def test_filter_equals_scipy(on_backend, rng, variant, width):
     )
 
 
+@pytest.mark.parametrize("shape", [(70, 1040), (70, 349, 3)])
+@pytest.mark.parametrize(("rounding", "rounded"), [("nearest-even", np.rint), ("toward-zero", np.trunc)])
+def test_a_small_float_filter_equals_scipy_next_to_ties(on_backend, rng, shape, rounding, rounded):
+    image = rng.integers(0, 256, shape, np.uint8)
+    # Sixty-fourths, each off by a little: one sum in 64 is then too near a boundary for f32.
+    weights = (rng.integers(-9, 22, (3, 3)) / 64 + rng.integers(-2, 3, (3, 3)) * 2.0**-25).astype(np.float32)
+    right = rounded(exact_correlation(image, weights.astype(float), "wrap")).clip(0, 255)
+    flags = {"weights": weights, "border": "wrap", "rounding": rounding, "variant": "rolling-float"}
+    assert np.array_equal(on_backend.run("filter", image, **flags), right)
+
+
 @both
 def test_convert_equals_opencv(on_backend, rng, variant):
     image = rng.integers(-40, 1200, (20, 30)).astype(np.float32) / 4

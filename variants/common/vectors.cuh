@@ -28,6 +28,8 @@ __device__ inline uint4 splice(uint4 low, uint4 high, int skip) {
 class UnalignedLoad {
  public:
   UnalignedLoad() = default;
+  /// Bytes that are already loaded, with a `skip` of 0.
+  __device__ explicit UnalignedLoad(uint4 bytes) : low_(bytes) {}
   __device__ explicit UnalignedLoad(const uint8_t* address) {
     const auto* vectors = reinterpret_cast<const uint4*>(address - misalignment(address));
     low_ = __ldg(vectors);

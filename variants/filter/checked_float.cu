@@ -24,29 +24,22 @@ struct FloatPlan {
 
 std::optional<FloatPlan> make_plan(const FilterProblem& problem, const Weights& weights) {
   const Window window = weights.window;
-  // Truncating is rounding what is a half less, once boundaries are out of the question.
-  const double offset = problem.delta - (problem.rounding == Rounding::toward_zero ? 0.5 : 0);
+  const double offset = rounding_offset(problem);
   FloatPlan plan{.shape = {problem, weights},
                  .to_unit = static_cast<float>(sum_scale / problem.divisor / 255),
                  .unit_offset = static_cast<float>(offset / 255),
                  .redo = {problem, weights}};
-  // Each FMA errs by 2^-24 of its result, which lies between the sums so far of the negative and the positive
-  // terms.
-  double positive = 0;
-  double negative = 0;
-  double partial_sums = 0;
   for (int index = 0; index < window.width * window.height; ++index) {
     const double weight = weights.values[index];
     if (std::fabs(weight) > 0x1p24) return std::nullopt;
     plan.weights[index / window.width][plan.shape.sample_of(index % window.width)] =
         static_cast<float>(weight * weight_scale);
-    (weight > 0 ? positive : negative) += 255 * std::fabs(weight);
-    if (weight != 0) partial_sums += std::max(positive, negative);
   }
-  // Then come the roundings of the two constants, of the FMA that applies them, and of the distance itself.
-  const double error =
-      1.01 * 0x1p-24 *
-      ((partial_sums + std::max(positive, negative)) / problem.divisor + std::fabs(offset) + 256 + 2);
+  // After the sum, the two constants are rounded, and the FMA that applies them, and the distance itself.
+  const SumBounds sums(weights);
+  const double error = 1.01 * 0x1p-24 *
+                       ((sums.partial_sums + std::max(sums.positive, sums.negative)) / problem.divisor +
+                        std::fabs(offset) + 256 + 2);
   if (error > 0.05) return std::nullopt;
   plan.sure_within = static_cast<float>(0.5 - error);
   return plan;

@@ -7,6 +7,26 @@
 
 namespace pixelproof {
 
+/// What to add before rounding to nearest. Truncating is rounding what is a half less, once boundaries are
+/// out of the question.
+inline double rounding_offset(const FilterProblem& problem) {
+  return problem.delta - (problem.rounding == Rounding::toward_zero ? 0.5 : 0);
+}
+
+/// For a sum over bytes, in the weights' order. Each FMA errs by 2^-24 of its result, which lies between the
+/// sums so far of the negative and the positive terms.
+struct SumBounds {
+  double positive = 0, negative = 0;
+  double partial_sums = 0;  ///< The total of the bounds on each FMA's result.
+
+  explicit SumBounds(const Weights& weights) {
+    for (const double weight : std::span(weights.values, weights.window.width * weights.window.height)) {
+      (weight > 0 ? positive : negative) += 255 * std::fabs(weight);
+      if (weight != 0) partial_sums += std::max(positive, negative);
+    }
+  }
+};
+
 struct RedoPlan {
   float weights[tallest_taps * widest_taps];
   double error;  ///< Of their sum in double, in any order.

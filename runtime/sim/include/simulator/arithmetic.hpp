@@ -1,6 +1,7 @@
 // Host twins of the arithmetic, bit and load intrinsics.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -48,6 +49,9 @@ inline int __popc(unsigned word) { return std::popcount(word); }
 inline int __popcll(unsigned long long word) { return std::popcount(word); }
 inline int __clz(unsigned word) { return std::countl_zero(word); }
 inline int __clzll(unsigned long long word) { return std::countl_zero(word); }
+inline unsigned __vminu2(unsigned a, unsigned b) {
+  return std::min(a >> 16, b >> 16) << 16 | std::min(a & 0xffff, b & 0xffff);
+}
 inline int __ffs(unsigned word) { return word == 0 ? 0 : std::countr_zero(word) + 1; }
 inline int __ffsll(unsigned long long word) { return word == 0 ? 0 : std::countr_zero(word) + 1; }
 

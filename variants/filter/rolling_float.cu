@@ -1,0 +1,152 @@
+// A warp walks down its rows of the tile, and adds each input row to the three outputs that use it. As in
+// `checked-float`, a sum that is too near a rounding boundary is redone.
+#include <cmath>
+
+#include "variants/filter/redo.cuh"
+
+namespace pixelproof {
+namespace {
+
+constexpr int side = 3;
+constexpr int lead = 8;  ///< Keeps the staging aligned.
+// Below 2^24, a float's bits are its value x 2^149. So a byte moved to bits 16 to 23 is the byte x 2^-133,
+// and a product in that range is a fixed-point number, with no conversion either way.
+constexpr double byte_scale = 0x1p133;
+constexpr unsigned one = 1 << 16;
+
+struct RollingPlan {
+  PlanShape shape;
+  float weights[side][side];  ///< They give the result / 255, which the last FMA clamps for free.
+  float unit_offset;
+  unsigned margin;  ///< More than the error, in fixed point.
+  RedoPlan redo;
+};
+
+std::optional<RollingPlan> make_plan(const FilterProblem& problem, const Weights& weights) {
+  const Window window = weights.window;
+  if (window.anchor_x > 1 || window.width - window.anchor_x > 2 || window.height > side) return std::nullopt;
+  const double offset = rounding_offset(problem);
+  RollingPlan plan{.shape = {problem, weights},
+                   .unit_offset = static_cast<float>(offset / 255),
+                   .redo = {problem, weights}};
+  plan.shape.lead = lead;
+  for (int index = 0; index < window.width * window.height; ++index) {
+    const double scaled = static_cast<double>(weights.values[index]) / problem.divisor / 255 * byte_scale;
+    if (std::fabs(scaled) > 0x1p127) return std::nullopt;
+    plan.weights[index / window.width][index % window.width + 1 - window.anchor_x] =
+        static_cast<float>(scaled);
+  }
+  // The offset is rounded, and is part of each partial sum. The weights are rounded too.
+  const SumBounds sums(weights);
+  const double error = 1.01 * 0x1p-24 *
+                       ((sums.partial_sums + sums.positive + sums.negative) / problem.divisor +
+                        (side * side + 1) * std::fabs(offset));
+  if (error > 0.05) return std::nullopt;
+  plan.margin = static_cast<unsigned>(error * one + 0.5) + 1;
+  return plan;
+}
+
+template <int channels>
+class RollingFloats {
+ public:
+  using Plan = RollingPlan;
+  static constexpr int blocks_wanted = 5;
+
+  __device__ static void compute(const Plan& plan, const ByteTile& tile) {
+    const int rows = ceil_div(tile.rows(), byte_tile_warps);
+    const int top = warp_rank() * rows;
+    const int end = lesser(top + rows, tile.rows());
+    if (top >= end) return;
+    float weights[side][side];
+#pragma unroll
+    for (int tap = 0; tap < side * side; ++tap)
+      weights[tap / side][tap % side] = plan.weights[tap / side][tap % side];
+    const float offset = plan.unit_offset;
+    const unsigned margin = plan.margin;
+
+    float two_rows[vector_bytes];
+    float one_row[vector_bytes];
+    const Row first(top);
+    const Row second(top + 1);
+#pragma unroll
+    for (int i = 0; i < vector_bytes; ++i) {
+      two_rows[i] = second.add(first.add(offset, weights[0], i), weights[1], i);
+      one_row[i] = second.add(offset, weights[0], i);
+    }
+    unsigned rows_in_doubt = 0;
+#pragma unroll 1
+    for (int y = top; y < end; ++y) {
+      const Row row(y + 2);
+      unsigned fixed[vector_bytes];  // The result, plus a half and the margin.
+      unsigned least_fractions = ~0U;
+#pragma unroll
+      for (int i = 0; i < vector_bytes; ++i) {
+        const float unit = __saturatef(row.add(two_rows[i], weights[2], i));
+        two_rows[i] = row.add(one_row[i], weights[1], i);
+        one_row[i] = row.add(offset, weights[0], i);
+        fixed[i] = __float_as_uint(fmaf(unit, __uint_as_float(255 * one), __uint_as_float(one / 2 + margin)));
+        if (i % 2 == 1)
+          least_fractions = __vminu2(least_fractions, __byte_perm(fixed[i - 1], fixed[i], 0x5410));
+      }
+      tile.store(y, gather_bytes(fixed, 2));
+      if (lesser(least_fractions % one, least_fractions / one) < 2 * margin) rows_in_doubt |= 1U << (y - top);
+    }
+    redo_vectors(plan, tile, top, lane_rank() * vector_bytes < tile.outputs() ? rows_in_doubt : 0);
+  }
+
+ private:
+  struct Row {
+    __device__ explicit Row(int y) {
+      unsigned words[8];
+      ByteTile::read(y, words);
+#pragma unroll
+      for (int i = 0; i < vector_bytes + 2 * channels; ++i) {
+        const int at = lead - channels + i;
+        samples[i] = __uint_as_float(__byte_perm(words[at / 4], 0, 0x4044 + 0x100 * (at % 4)));
+      }
+    }
+
+    [[nodiscard]] __device__ float add(float sum, const float (&weights)[side], int output) const {
+#pragma unroll
+      for (int tap = 0; tap < side; ++tap) sum = fmaf(weights[tap], samples[output + tap * channels], sum);
+      return sum;
+    }
+
+    float samples[vector_bytes + 2 * channels];
+  };
+
+  /// Each half of the warp redoes all 16 outputs of one lane's row.
+  __device__ static void redo_vectors(const Plan& plan, const ByteTile& tile, int top, unsigned rows) {
+    while (const unsigned lanes = __ballot_sync(all_lanes, rows != 0)) {
+      __syncwarp();  // Orders the earlier stores before the bytes that mend them.
+      const int first = __ffs(static_cast<int>(lanes)) - 1;
+      const int last = warp_size - 1 - __clz(static_cast<int>(lanes));
+      const bool upper_half = lane_rank() >= vector_bytes;
+      const int source = upper_half ? last : first;
+      const int x = source * vector_bytes + lane_rank() % vector_bytes;
+      const int y = top + __ffs(static_cast<int>(__shfl_sync(all_lanes, rows, source))) - 1;
+      if (x < tile.outputs() && !(upper_half && last == first))
+        redo(plan.shape, plan.redo, x, y, tile.out(), tile.origin(), false);
+      if (lane_rank() == first || lane_rank() == last) rows &= rows - 1;
+    }
+  }
+};
+
+void run(const FilterProblem& problem, Context& context) {
+  with_channels(problem.in.plane_channels(), [&](auto channels) {
+    // Under a window of fewer rows, the zero weights meet rows that were never staged.
+    run_byte_tiles<RollingFloats<channels.value>>(problem, context, make_plan, 2 * staged_row_vectors);
+  });
+}
+
+const Registration rolling_float(Variant<FilterProblem>{
+    .info = {.name = "rolling-float",
+             .idea = "Checked f32 sums that stay in registers while a warp walks down the rows.",
+             .inputs = "u8 to u8, with host weights of up to 3 x 3 that are below 4 times the divisor"},
+    .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
+    .priority = [](const FilterProblem&) { return 38; },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof
