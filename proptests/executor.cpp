@@ -44,8 +44,15 @@ Outcome execute(const Case& test, const Trial& trial) try {
   }
   synchronize(stream.get());
   if (const auto damage = stage.damage()) return {Status::damaged, *damage};
-  if (stage.flag() != 0)
+  if (stage.flag() != 0) {
+    // Only the kernel has seen the samples, and any parameters in device memory. The host may refuse them
+    // too.
+    Case on_host = test;
+    on_host.placement.parameters_on_device = false;
+    Stage(on_host, stream.get(), 0).run({.dry_run = true});
+    reference_answers(on_host);
     return {Status::failed, fmt::format("it sets the error flag to {} on a valid input", stage.flag())};
+  }
   return {Status::done, {}, stage.answers()};
 } catch (const Error& error) {
   return {status_of(error), error.what()};
