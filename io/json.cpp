@@ -108,7 +108,13 @@ void write_document(const std::filesystem::path& path, Schema schema, Json body)
 Json read_document(const std::filesystem::path& path, Schema schema) {
   return about_file(path, [&] {
     std::ifstream file = open_file(path);
-    Json document = Json::parse(file);
+    Json document;
+    try {
+      document = Json::parse(file);
+    } catch (const Json::parse_error& error) {
+      refuse("it is not valid JSON, at byte {}",
+             error.byte);  // Its own message quotes bytes that may not be text.
+    }
     if (!document.is_object() || document.value("schema", "") != schema.name)
       refuse("it is not a {} file", schema.name);
     const int version = document.at("version");

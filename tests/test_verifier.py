@@ -65,7 +65,7 @@ def test_a_damaged_or_newer_case_file_is_refused(pixelproof):
     text = json.dumps(case)
     for words, contents in [
         ("version 2", json.dumps(case | {"version": 2})),
-        ("parse error", text[:-9]),
+        ("not valid JSON", text[:-9]),
         ("not a pixelproof-case", "[]"),
         ("do not match", text.replace('"width": 1', '"width": 2000000000')),
         ("lacks", json.dumps(case | {"case": case["case"] | {"items": []}})),
