@@ -39,6 +39,13 @@ __device__ T window_mean(const BlurProblem& problem, const WindowedPlane& plane,
   return mean.finish(plane.area(), problem.rounding);
 }
 
+/// A mean of integers, from a `DoubleDivider`. One below 2^31 that is no tie or integer misses one by at
+/// least 2^-17, far more than the double's error.
+__device__ inline int rounded_mean(double mean, Rounding rounding) {
+  if (rounding == Rounding::nearest_even) return __double2int_rn(mean);
+  return __double2int_rz(rounding == Rounding::nearest_away ? mean + copysign(0.5, mean) : mean);
+}
+
 inline bool has_integer_samples(const BlurProblem& problem) { return problem.in.type != Type::f32; }
 
 }  // namespace pixelproof

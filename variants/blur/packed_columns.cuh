@@ -1,4 +1,4 @@
-// Running sums of 512 columns of bytes, kept by one warp as 16-bit pairs.
+// Running sums of the columns in 512 bytes of a row, kept by one warp. A sum is twice as wide as its sample.
 #pragma once
 
 #include "runtime/intrinsics.cuh"
@@ -7,71 +7,82 @@
 
 namespace pixelproof {
 
-constexpr int pairs_per_lane = vector_bytes / 2;
+constexpr int words_per_lane = vector_bytes / 2;
+template <class Bits>
+constexpr int samples_per_lane = vector_bytes / sizeof(Bits);
 
-/// One row of column sums in shared memory. A lane's pairs lie in different lines, so that no access has a
-/// bank conflict, and its next lane's pairs are repeated below them, so that any 9 in a row are at fixed
+/// One row of column sums in shared memory. A lane's words lie in different lines, so that no access has a
+/// bank conflict, and its next lane's words are repeated below them, so that any 9 in a row are at fixed
 /// offsets. Zeros come before the first lane, for the windows that start left of the strip.
+template <class Bits>
 class PackedRow {
+  static constexpr int in_pairs = sizeof(Bits) == 1 ? 1 : 0;
+
  public:
+  using Sum = std::conditional_t<in_pairs != 0, std::uint16_t, unsigned>;
+
   struct Reader {
     const unsigned* first;
     int shift;
 
-    __device__ void read(unsigned (&pairs)[pairs_per_lane]) const {
+    __device__ void read(unsigned (&words)[words_per_lane]) const {
       unsigned low = first[0];
 #pragma unroll
-      for (int i = 0; i < pairs_per_lane; ++i) {
+      for (int i = 0; i < words_per_lane; ++i) {
         const unsigned high = first[(i + 1) * line_length];
-        pairs[i] = __funnelshift_r(low, high, shift);
+        words[i] = in_pairs != 0 ? __funnelshift_r(low, high, shift) : low;
         low = high;
       }
     }
   };
 
-  /// Reads the 16 sums that start `offset` <= 0 samples from this lane's own.
-  __device__ Reader reader(int offset) { return {pair(offset >> 1) + lane_rank(), 16 * (offset & 1)}; }
+  /// Reads a lane's worth of sums that start `offset` <= 0 samples from this lane's own.
+  __device__ Reader reader(int offset) { return {word(offset >> in_pairs) + lane_rank(), 16 * (offset & 1)}; }
 
   __device__ void clear() {
-    for (int i = lane_rank(); i < 2 * pairs_per_lane * line_length / 4; i += warp_size)
+    for (int i = lane_rank(); i < 2 * words_per_lane * line_length / 4; i += warp_size)
       reinterpret_cast<uint4*>(words_)[i] = {};
   }
 
-  __device__ void write(const unsigned (&pairs)[pairs_per_lane]) {
-    unsigned* own = pair(0) + lane_rank();
+  __device__ void write(const unsigned (&words)[words_per_lane]) {
+    unsigned* own = word(0) + lane_rank();
 #pragma unroll
-    for (int i = 0; i < pairs_per_lane; ++i)
-      own[i * line_length] = own[i * line_length + to_repeat] = pairs[i];
+    for (int i = 0; i < words_per_lane; ++i)
+      own[i * line_length] = own[i * line_length + to_repeat] = words[i];
   }
 
-  __device__ std::uint16_t* place_of(int sample) {
-    return reinterpret_cast<std::uint16_t*>(pair(sample >> 1)) + (sample & 1);
+  __device__ Sum* place_of(int sample) {
+    return reinterpret_cast<Sum*>(word(sample >> in_pairs)) + (sample & in_pairs);
   }
-  __device__ static void add_at(std::uint16_t* place, int change) { place[2 * to_repeat] = *place += change; }
+  __device__ static void add_at(Sum* place, int change) { place[to_repeat << in_pairs] = *place += change; }
 
  private:
   static constexpr int line_length = 2 * warp_size;
-  static constexpr int to_repeat = pairs_per_lane * line_length - 1;
+  static constexpr int to_repeat = words_per_lane * line_length - 1;
 
-  __device__ unsigned* pair(int index) {
-    return &words_[(index & (pairs_per_lane - 1)) * line_length + warp_size + (index >> 3)];
+  __device__ unsigned* word(int index) {
+    return &words_[(index & (words_per_lane - 1)) * line_length + warp_size + (index >> 3)];
   }
 
-  alignas(vector_bytes) unsigned words_[2 * pairs_per_lane * line_length];
+  alignas(vector_bytes) unsigned words_[2 * words_per_lane * line_length];
 };
 
 /// The sums of vectors stay in registers; those of singles are kept in the shared row.
-template <bool aligned>
+template <class Bits, bool aligned>
 class PackedColumns {
+  using Row = PackedRow<Bits>;
+
  public:
   /// The strip starts at sample `origin` of the plane's rows; its columns `first` to `end` - 1 are needed.
-  __device__ PackedColumns(PackedRow& row, const Plane& plane, const BorderRule& border, int64_t origin,
-                           int first, int end)
+  /// `sign_bit` is 0 for unsigned samples.
+  __device__ PackedColumns(Row& row, const Plane& plane, const BorderRule& border, int64_t origin, int first,
+                           int end, Bits sign_bit)
       : row_(row),
         plane_(plane),
         border_(border),
         origin_(origin),
-        split_(plane.row_samples(), origin, first, end, aligned) {}
+        sign_bit_(sign_bit),
+        split_(plane.row_samples(), origin, first, end, aligned, samples_per_lane<Bits>) {}
 
   /// Calls `visit()` `count` times, with the shared row holding the sums of `height` rows: first those from
   /// `top`, and then one lower each time.
@@ -87,9 +98,10 @@ class PackedColumns {
     const auto first_direct = static_cast<int>(greater<int64_t>(-top, 0));
     const auto end_direct =
         static_cast<int>(greater<int64_t>(lesser<int64_t>(plane_.height - height - top, count - 1), 0));
-    const uint8_t* single_top = lane_rank() < split_.singles() ? single_column(lane_rank()).top() : nullptr;
+    const auto* single_top = reinterpret_cast<const uint8_t*>(
+        lane_rank() < split_.singles() ? single_column(lane_rank()).top() : nullptr);
     const bool has_single = single_top != nullptr;  // A constant column's sum never changes.
-    std::uint16_t* single_sum = row_.place_of(has_single ? split_.single(lane_rank()) : 0);
+    auto* single_sum = row_.place_of(has_single ? split_.single(lane_rank()) : 0);
     const uint8_t* vector_leaving = own_top() + top * plane_.pitch;
     const uint8_t* single_leaving = (has_single ? single_top : own_top()) + top * plane_.pitch;
     const int64_t to_entering = height * plane_.pitch;
@@ -100,24 +112,24 @@ class PackedColumns {
       const bool direct = step >= first_direct && step < end_direct;
       uint4 entering{};
       uint4 leaving{};
-      uint8_t single_in = 0;
-      uint8_t single_out = 0;
+      Bits single_in = 0;
+      Bits single_out = 0;
       if (direct && split_.has_vector()) {
         entering = load(vector_leaving + to_entering);
         leaving = load(vector_leaving);
         if (step + ahead < end_direct) prefetch(vector_leaving + to_entering + ahead * plane_.pitch);
       }
       if (direct && has_single) {
-        single_in = __ldg(single_leaving + to_entering);
-        single_out = __ldg(single_leaving);
+        single_in = __ldg(reinterpret_cast<const Bits*>(single_leaving + to_entering));
+        single_out = __ldg(reinterpret_cast<const Bits*>(single_leaving));
       }
-      if (split_.has_vector()) row_.write(pairs_);
+      if (split_.has_vector()) row_.write(sums_);
       __syncwarp();
       visit();
       if (step == count - 1) return;
       __syncwarp();
       add(entering, leaving);
-      if (has_single) PackedRow::add_at(single_sum, single_in - single_out);
+      if (has_single) Row::add_at(single_sum, value_of(single_in) - value_of(single_out));
       if (!direct || split_.singles() > warp_size) step_through_border(top + step, height, direct);
     }
   }
@@ -130,8 +142,9 @@ class PackedColumns {
     if (!direct && split_.has_vector()) add(load_row(entering), load_row(leaving));
 #pragma unroll 1
     for (int index = lane_rank() + (direct ? warp_size : 0); index < split_.singles(); index += warp_size) {
-      const Column<uint8_t> column = single_column(index);
-      PackedRow::add_at(row_.place_of(split_.single(index)), column[entering] - column[leaving]);
+      const Column<Bits> column = single_column(index);
+      Row::add_at(row_.place_of(split_.single(index)),
+                  value_of(column[entering]) - value_of(column[leaving]));
     }
   }
 
@@ -149,26 +162,30 @@ class PackedColumns {
     }
 #pragma unroll 1
     for (int index = lane_rank(); index < split_.singles(); index += warp_size) {
-      const Column<uint8_t> column = single_column(index);
+      const Column<Bits> column = single_column(index);
       int sum = 0;
       int j = 0;
-      for (uint8_t rows[8]; inside && !column.is_constant() && j + 8 <= height; j += 8) {
+      for (Bits rows[8]; inside && !column.is_constant() && j + 8 <= height; j += 8) {
         column.load_rows(top + j, rows);
 #pragma unroll
-        for (const uint8_t value : rows) sum += value;
+        for (const Bits sample : rows) sum += value_of(sample);
       }
 #pragma unroll 1
-      for (; j < height; ++j) sum += column[row_at(j)];
-      PackedRow::add_at(row_.place_of(split_.single(index)), sum);
+      for (; j < height; ++j) sum += value_of(column[row_at(j)]);
+      Row::add_at(row_.place_of(split_.single(index)), sum);
     }
   }
 
   [[nodiscard]] __device__ int source_row(int64_t y) const {
     return border_index(y, plane_.height, border_.mode);
   }
-  [[nodiscard]] __device__ int64_t own_sample() const { return origin_ + lane_rank() * vector_bytes; }
-  [[nodiscard]] __device__ const uint8_t* own_top() const { return plane_.row<uint8_t>(0) + own_sample(); }
-  [[nodiscard]] __device__ Column<uint8_t> single_column(int index) const {
+  [[nodiscard]] __device__ int64_t own_sample() const {
+    return origin_ + lane_rank() * samples_per_lane<Bits>;
+  }
+  [[nodiscard]] __device__ const uint8_t* own_top() const {
+    return plane_.row<uint8_t>(0) + own_sample() * int{sizeof(Bits)};
+  }
+  [[nodiscard]] __device__ Column<Bits> single_column(int index) const {
     return {plane_, border_, origin_ + split_.single(index)};
   }
 
@@ -177,27 +194,32 @@ class PackedColumns {
   }
 
   [[nodiscard]] __device__ uint4 load_row(int row) const {
-    return row == outside ? constant_vector<uint8_t>(border_, plane_, own_sample())
+    return row == outside ? constant_vector<Bits>(border_, plane_, own_sample())
                           : load(own_top() + row * plane_.pitch);
   }
+
+  [[nodiscard]] __device__ int value_of(Bits sample) const { return (sample ^ sign_bit_) - sign_bit_; }
 
   /// A borrow between the halves of a pair cancels, because both end up between 0 and 65,535.
   __device__ void add(uint4 entering, uint4 leaving) {
     const unsigned plus[4] = {entering.x, entering.y, entering.z, entering.w};
     const unsigned minus[4] = {leaving.x, leaving.y, leaving.z, leaving.w};
 #pragma unroll
-    for (int i = 0; i < pairs_per_lane; ++i) {
-      const unsigned spread = i % 2 == 0 ? 0x4140 : 0x4342;
-      pairs_[i] += __byte_perm(plus[i / 2], 0, spread) - __byte_perm(minus[i / 2], 0, spread);
+    for (int i = 0; i < words_per_lane; ++i) {
+      const unsigned spread =
+          (sizeof(Bits) == 1 ? 0x4140 : 0x4410) + i % 2 * (sizeof(Bits) == 1 ? 0x202 : 0x22);
+      const unsigned signs = sign_bit_ * 0x10001U;
+      sums_[i] += __byte_perm(plus[i / 2] ^ signs, 0, spread) - __byte_perm(minus[i / 2] ^ signs, 0, spread);
     }
   }
 
-  PackedRow& row_;
+  Row& row_;
   const Plane& plane_;
   const BorderRule& border_;
   int64_t origin_;
+  Bits sign_bit_;
   VectorSplit split_;
-  unsigned pairs_[pairs_per_lane] = {};
+  unsigned sums_[words_per_lane] = {};
 };
 
 }  // namespace pixelproof

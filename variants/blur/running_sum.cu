@@ -15,17 +15,12 @@ class IntegerArithmetic {
   __device__ Sum enter(T sample) { return static_cast<Sum>(sample); }
   __device__ void share() {}
 
-  /// A mean below 2^31 that is no tie or integer misses one by at least 2^-17, far more than the double's
-  /// error.
   __device__ void store(const Sum (&sums)[rows_per_step], int64_t sample, int64_t y, int rows) const {
     using WindowSum = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Sum>, Sum>;
-    const Rounding rounding = strip_.problem.rounding;
 #pragma unroll
     for (int row = 0; row < rows_per_step; ++row) {
       const double mean = divide_(static_cast<double>(static_cast<WindowSum>(sums[row])));
-      const double shifted = rounding == Rounding::nearest_away ? mean + copysign(0.5, mean) : mean;
-      const int rounded =
-          rounding == Rounding::nearest_even ? __double2int_rn(mean) : __double2int_rz(shifted);
+      const int rounded = rounded_mean(mean, strip_.problem.rounding);
       if (row < rows) strip_.plane.out.template row<T>(y + row)[sample] = static_cast<T>(rounded);
     }
   }

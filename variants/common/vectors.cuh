@@ -59,21 +59,22 @@ __device__ inline void warp_store(uint8_t* to, const uint4* staged, int bytes) {
   if (odd_byte < (in_head ? head : bytes)) to[odd_byte] = reinterpret_cast<const uint8_t*>(staged)[odd_byte];
 }
 
-/// Splits the columns that a warp needs of a row of bytes. A lane whose own 16 all lie inside the row loads
-/// them as a vector. The rest, past the row's ends or just inside them, are singles, which are dealt out one
-/// to a lane.
+/// Splits the columns that a warp needs of a row. A lane whose own 16 bytes all lie inside the row loads them
+/// as a vector. The rest, past the row's ends or just inside them, are singles, which are dealt out one to a
+/// lane.
 class VectorSplit {
  public:
   /// Lane 0's columns start at `origin` in the row. From there, columns `first` to `end` - 1 are needed.
-  __device__ VectorSplit(int64_t row_bytes, int64_t origin, int first, int end, bool aligned)
+  __device__ VectorSplit(int64_t row_samples, int64_t origin, int first, int end, bool aligned,
+                         int per_lane = vector_bytes)
       : first_(first) {
-    const int margin = aligned ? 0 : vector_bytes;  // An unaligned load reads past both its ends.
+    const int margin = aligned ? 0 : per_lane;  // An unaligned load reads past both its ends.
     const auto vectors_first =
-        static_cast<int>(ceil_div(greater<int64_t>(margin - origin, 0), vector_bytes) * vector_bytes);
-    const int64_t room = lesser<int64_t>(row_bytes - margin - origin,
-                                         lesser(end + vector_bytes - 1, warp_size * vector_bytes));
-    const auto vectors_end = static_cast<int>(greater<int64_t>(room & -vector_bytes, vectors_first));
-    has_vector_ = lane_rank() * vector_bytes >= vectors_first && lane_rank() * vector_bytes < vectors_end;
+        static_cast<int>(ceil_div(greater<int64_t>(margin - origin, 0), per_lane) * per_lane);
+    const int64_t room =
+        lesser<int64_t>(row_samples - margin - origin, lesser(end + per_lane - 1, warp_size * per_lane));
+    const auto vectors_end = static_cast<int>(greater<int64_t>(room & -per_lane, vectors_first));
+    has_vector_ = lane_rank() * per_lane >= vectors_first && lane_rank() * per_lane < vectors_end;
     singles_before_ = greater(lesser(vectors_first, end) - first, 0);
     singles_resume_ = greater(vectors_end, first);
     singles_ = singles_before_ + greater(end - singles_resume_, 0);
