@@ -52,6 +52,9 @@ std::vector<Workload> filter_workloads() {
       filter(parse_weights("1 4 6 4 1\n4 16 24 16 4\n6 24 36 24 6\n4 16 24 16 4\n1 4 6 4 1"), Type::u16)
           .with({{"divisor", "256"}})
           .named("filter-binomial5-u16x1", Suite::full));
+  all.push_back(filter(parse_weights("-1 0 1\n-2 0 2\n-1 0 1"))
+                    .with({{"to", "s16"}})
+                    .named("filter-sobel-to-s16", Suite::full));
   // Half of all results lie within 2^-50 of a tie, where neither an f32 nor a double settles them.
   RandomWorkload ties = filter(parse_weights("0 0 0\n0.5 1e-18 0\n0 0 0"));
   ties.images = 1;

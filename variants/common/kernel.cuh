@@ -58,6 +58,23 @@ __device__ T warp_inclusive_sum(T value) {
   return value;
 }
 
+/// `with_type`, inside a kernel.
+template <class Visit>
+__device__ void on_type(Type type, Visit visit) {
+  switch (type) {
+    case Type::u8:
+      return visit(uint8_t{});
+    case Type::u16:
+      return visit(std::uint16_t{});
+    case Type::s16:
+      return visit(std::int16_t{});
+    case Type::s32:
+      return visit(std::int32_t{});
+    default:
+      return visit(float{});
+  }
+}
+
 /// Calls `visit` with the channel count as a compile-time constant.
 template <class Visit>
 void with_channels(int channels, Visit visit) {

@@ -77,23 +77,13 @@ class FilterEnd {
 
   /// Stores `low`, and says whether `high` gives the same sample.
   __device__ bool store(double low, double high, const Plane& out, int64_t sample, int64_t y) const {
-    const auto as = [&]<class T>(T) {
+    bool same = false;
+    on_type(type_, [&]<class T>(T) {
       const T value = narrow<T>(low, rounding_);
       out.row<T>(y)[sample] = value;
-      return same_bits(value, narrow<T>(high, rounding_));
-    };
-    switch (type_) {
-      case Type::u8:
-        return as(uint8_t{});
-      case Type::u16:
-        return as(std::uint16_t{});
-      case Type::s16:
-        return as(std::int16_t{});
-      case Type::s32:
-        return as(std::int32_t{});
-      default:
-        return as(float{});
-    }
+      same = same_bits(value, narrow<T>(high, rounding_));
+    });
+    return same;
   }
 
  private:

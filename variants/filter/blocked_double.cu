@@ -1,0 +1,246 @@
+// A tile is staged as doubles, and a thread keeps a column of eight sums, so most taps cost one FMA. One
+// error bound serves the whole tile. It loses, to the speed of `tiled`, in tiles with a NaN or an infinity,
+// and where windows sum to zero in a tile whose sums may round.
+#include "variants/filter/weighted.cuh"
+
+namespace pixelproof {
+namespace {
+
+constexpr int tile_width = 128;
+constexpr int tile_height = 32;
+constexpr int stack = 8;  ///< Rows that a thread loads, or sums, at once.
+
+/// Numbers that are below 2^high in size, and multiples of 2^low.
+struct Span {
+  int high = -300, low = 300;
+
+  [[nodiscard]] __device__ Span with(Span other) const {
+    return {greater(high, other.high), lesser(low, other.low)};
+  }
+  [[nodiscard]] __device__ Span over_warp() const {
+    return {__reduce_max_sync(all_lanes, high), __reduce_min_sync(all_lanes, low)};
+  }
+};
+
+constexpr int not_finite = 255 - 126;  ///< The `high` of a NaN or an infinity.
+
+__device__ Span span_of(float value) {
+  const unsigned bits = __float_as_uint(value) & 0x7fffffff;
+  const auto exponent = static_cast<int>(bits >> 23);
+  return bits == 0 ? Span{} : Span{exponent - 126, exponent - 151 + __ffs(static_cast<int>(bits | 1U << 23))};
+}
+
+/// A block's weights and samples, in shared memory.
+class DoubleTile {
+ public:
+  __device__ DoubleTile(const FilterProblem& problem, const WeightedPlane& plane)
+      : problem_(problem), plane_(plane), halo_((plane.window.width - 1) * plane.in.channels) {}
+
+  /// Returns the most that a sum can err: 0 if none rounds, and NaN if there is no bound.
+  __device__ double stage(Tile tile, int outputs, int rows) const {
+    __shared__ Span spans[2][usual_threads / warp_size];
+    __syncthreads();  // The last tile may still be in use.
+    Span of_samples;
+    on_type(problem_.in.type, [&]<class T>(T) { of_samples = stage_samples<T>(tile, outputs, rows); });
+    const Span of_weights = stage_weights();
+    if (lane_rank() == 0) spans[0][warp_rank()] = of_samples, spans[1][warp_rank()] = of_weights;
+    __syncthreads();
+    const int warp = lane_rank() % (usual_threads / warp_size);
+    return error_bound(spans[0][warp].over_warp(), spans[1][warp].over_warp());
+  }
+
+  /// Adds the windows of the outputs from (x, y) down.
+  __device__ void add_windows(int x, int y, double (&sums)[stack]) const {
+    const double* weight = weights();
+#pragma unroll 1
+    for (int i = 0; i < plane_.window.width; ++i) {
+      const double* next = sample(x + i * plane_.in.channels, y);
+      double ring[stack];
+#pragma unroll
+      for (int row = 0; row < stack - 1; ++row, next += pitch()) ring[row] = *next;
+#pragma unroll 1
+      for (int left = plane_.window.height; left > 0; left -= stack) {
+#pragma unroll
+        for (int j = 0; j < stack; ++j, next += pitch(), ++weight) {
+          if (j == left) break;
+          ring[(j + stack - 1) % stack] = *next;
+#pragma unroll
+          for (int row = 0; row < stack; ++row) sums[row] = fma(*weight, ring[(j + row) % stack], sums[row]);
+        }
+      }
+    }
+  }
+
+  /// One output, by a sum that tracks its own error, and if that leaves doubt too, by an exact one.
+  __device__ void redo(const FilterEnd& end, Tile tile, int x, int y) const {
+    CheckedSum checked;
+    for_each_tap(x, y, [&](double weight, double value) { checked.add_product<true>(weight, value); });
+    if (end.store_if_sure(checked, plane_.out, tile.x + x, tile.y + y)) return;
+    ExactSum exact;
+    for_each_tap(x, y, [&](double weight, double value) { exact.add_product(weight, value); });
+    end.store_exact(exact, plane_.out, tile.x + x, tile.y + y);
+  }
+
+ private:
+  /// Column by column.
+  __device__ static double* weights() { return dynamic_shared<double>(); }
+  [[nodiscard]] __device__ int pitch() const { return tile_width + halo_; }
+  [[nodiscard]] __device__ double* sample(int x, int y) const {
+    return weights() + (plane_.area() + y * pitch() + x);
+  }
+
+  template <class Visit>
+  __device__ void for_each_tap(int x, int y, Visit visit) const {
+    const double* weight = weights();
+#pragma unroll 1
+    for (int i = 0; i < plane_.window.width; ++i) {
+#pragma unroll 1
+      for (int j = 0; j < plane_.window.height; ++j)
+        visit(*weight++, *sample(x + i * plane_.in.channels, y + j));
+    }
+  }
+
+  [[nodiscard]] __device__ Span stage_weights() const {
+    Span span;
+    for (int tap = thread_rank(); tap < plane_.area(); tap += usual_threads) {
+      const float weight = plane_.weight(tap / plane_.window.height, tap % plane_.window.height);
+      weights()[tap] = weight;
+      span = span.with(span_of(weight));
+    }
+    return span.over_warp();
+  }
+
+  template <class T>
+  __device__ Span stage_samples(Tile tile, int outputs, int output_rows) const {
+    const Plane& in = plane_.in;
+    const int columns = outputs + halo_;
+    const int rows = ceil_div(output_rows, stack) * stack + plane_.window.height - 1;
+    unsigned largest = 0;
+    unsigned smallest = ~0U;  // Less one, so that zeros do not count.
+    for (int item = thread_rank(); item < columns * ceil_div(rows, stack); item += usual_threads) {
+      const int x = item % columns;
+      const int y = item / columns * stack;
+      const Column<T> column(in, problem_.border, tile.x + x - plane_.window.anchor_x * in.channels);
+      const int64_t top = tile.y + y - plane_.window.anchor_y;
+      const auto put = [&](int row, T value) {
+        *sample(x, y + row) = value;
+        if constexpr (is_float<T>) {
+          const unsigned magnitude = __float_as_uint(value) & 0x7fffffff;
+          largest = greater(largest, magnitude), smallest = lesser(smallest, magnitude - 1);
+        }
+      };
+      if (top >= 0 && top + stack <= in.height && !column.is_constant()) {
+        T values[stack];
+        column.load_rows(top, values);
+#pragma unroll
+        for (int row = 0; row < stack; ++row) {
+          if (y + row < rows) put(row, values[row]);
+        }
+        continue;
+      }
+#pragma unroll 1
+      for (int row = 0; row < lesser(stack, rows - y); ++row)
+        put(row, column[border_index(top + row, in.height, problem_.border.mode)]);
+    }
+    if (!is_float<T>) return {8 * sizeof(T), 0};
+    return Span{static_cast<int>(largest >> 23) - 126, static_cast<int>(smallest >> 23) - 150}.over_warp();
+  }
+
+  /// Every partial sum is below 2^high, so each rounding loses at most 2^(high - 54). The room to spare
+  /// covers the division and the ends of the interval.
+  [[nodiscard]] __device__ double error_bound(Span samples, Span weights) const {
+    if (samples.high == not_finite) return __longlong_as_double(-1);
+    Span shift = span_of(problem_.delta);
+    shift.high += 32 - __clz(problem_.divisor);
+    const Span products{samples.high + weights.high + 32 - __clz(plane_.area()), samples.low + weights.low};
+    const int high = greater(products.high, shift.high) + 1;
+    if (high - lesser(products.low, shift.low) <= 53) return 0;
+    return (plane_.area() + 8) * __longlong_as_double(static_cast<long long>(1023 + high - 53) << 52);
+  }
+
+  const FilterProblem& problem_;
+  const WeightedPlane& plane_;
+  int halo_;
+};
+
+/// Stores a column of values, and returns a bit for each that might be another sample if it moved by `reach`.
+template <class T>
+__device__ unsigned store_column(const double (&values)[stack], double reach, Rounding rounding, T* out,
+                                 int64_t pitch, int rows) {
+  const auto narrowed = [&](double change, T(&samples)[stack]) {
+    double moved[stack];
+#pragma unroll
+    for (int row = 0; row < stack; ++row) moved[row] = values[row] + change;
+    narrow_all(moved, rounding, samples);
+  };
+  T low[stack];
+  narrowed(-reach, low);
+#pragma unroll
+  for (int row = 0; row < stack; ++row) {
+    if (row < rows) *reinterpret_cast<T*>(reinterpret_cast<std::byte*>(out) + row * pitch) = low[row];
+  }
+  if (reach == 0) return 0;
+  T high[stack];
+  narrowed(reach, high);
+  unsigned doubts = 0;
+#pragma unroll
+  for (int row = 0; row < stack; ++row) doubts |= same_bits(low[row], high[row]) ? 0 : 1U << row;
+  return doubts;
+}
+
+__global__ void __launch_bounds__(usual_threads, 4)
+    filter_blocked(FilterProblem problem, Tiling tiling, FilterEnd end, DoubleDivider divide) {
+  const WeightedPlane plane(problem, tiling);
+  if (!plane.valid) return;
+  const DoubleTile staged(problem, plane);
+  const double shift = fma(static_cast<double>(problem.delta), static_cast<double>(problem.divisor), 0.0);
+  const int x = thread_rank() % tile_width;
+  tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
+    const auto outputs = static_cast<int>(lesser<int64_t>(tile_width, plane.out.row_samples() - tile.x));
+    const auto rows = static_cast<int>(lesser<int64_t>(tile_height, plane.out.height - tile.y));
+    const double reach = divide(staged.stage(tile, outputs, rows));
+    for (int y = thread_rank() / tile_width * stack; y < rows && x < outputs;
+         y += usual_threads / tile_width * stack) {
+      double values[stack];
+#pragma unroll
+      for (double& value : values) value = shift;
+      staged.add_windows(x, y, values);
+      if (problem.divisor != 1) {
+#pragma unroll
+        for (double& value : values) value = divide.to_odd(value);
+      }
+      unsigned doubts = isnan(reach) ? ~0U : 0;
+      on_type(problem.out.type, [&]<class T>(T) {
+        doubts |= store_column(values, reach, problem.rounding, plane.out.row<T>(tile.y + y) + tile.x + x,
+                               plane.out.pitch, rows - y);
+      });
+      for (doubts &= (1U << lesser(rows - y, stack)) - 1; doubts != 0; doubts &= doubts - 1)
+        staged.redo(end, tile, x, y + __ffs(static_cast<int>(doubts)) - 1);
+    }
+  });
+}
+
+std::size_t shared_bytes(const FilterProblem& problem) {
+  const Window window = problem.window.common.window;
+  const int columns = tile_width + (window.width - 1) * problem.in.plane_channels();
+  return sizeof(double) * (window.width * window.height + columns * (tile_height + window.height - 1));
+}
+
+void run(const FilterProblem& problem, Context& context) {
+  const Tiling tiling = Tiling::of_samples(problem.out, tile_width, tile_height);
+  launch(context, {tiling.blocks(), usual_threads, shared_bytes(problem)}, filter_blocked,
+         with_device_weights(problem, context), tiling, FilterEnd(problem), DoubleDivider(problem.divisor));
+}
+
+const Registration blocked_double(Variant<FilterProblem>{
+    .info = {.name = "blocked-double",
+             .idea = "Eight sums in double for each thread, under one error bound for the tile.",
+             .inputs = "windows of up to about 35 x 35, or 21 x 21 with four channels"},
+    .accepts =
+        [](const FilterProblem& problem) { return shared_bytes(problem) <= portable_shared_bytes - 1024; },
+    .priority = [](const FilterProblem&) { return 25; },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof
