@@ -1,5 +1,6 @@
 #include "variants/common/sweep.cuh"
 #include "variants/convert/affine.cuh"
+#include "variants/convert/fused_round.cuh"
 
 namespace pixelproof {
 namespace {
@@ -10,10 +11,11 @@ struct FloatsToBytes {
 
   __device__ static bool agrees(uint64_t index) {
     const ConvertParameters parameters{.scale = index >> 32 == 0 ? 1.0F : 255.0F};
-    double fast[1] = {__uint_as_float(static_cast<unsigned>(index))};
+    const float in = __uint_as_float(static_cast<unsigned>(index));
+    double fast[1] = {in};
     const double plain = affine_by_wide_sum(fast[0], parameters.scale, 1, 0);
     Affine(parameters, Type::f32).apply(fast);
-    bool all = true;
+    bool all = fused_round<uint8_t>(in, parameters.scale) == by_integers(plain, Rounding::nearest_even);
     for (int mode = 0; mode < 3; ++mode) {
       uint8_t byte[1];
       narrow_all(fast, static_cast<Rounding>(mode), byte);
