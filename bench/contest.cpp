@@ -30,8 +30,10 @@ std::int64_t least_traffic(const Case& test) {
 
 /// A case on the device, with the means to judge its output.
 struct Arena {
-  explicit Arena(Case made)
-      : test(std::move(made)), stage(test, stopwatch().stream(), poison), check(test, stage, stopwatch()) {}
+  Arena(Case made, std::string_view baseline)
+      : test(std::move(made)),
+        stage(test, stopwatch().stream(), poison),
+        check(test, stage, stopwatch(), baseline) {}
 
   Case test;
   Stage stage;
@@ -69,7 +71,7 @@ class Contest {
   Contest(const Workload& workload, const BenchSettings& settings)
       : workload_(workload),
         settings_(settings),
-        arena_(workload.make()),
+        arena_(workload.make(), workload.baseline),
         bytes_(least_traffic(arena_.test)) {}
 
   Json run() {
@@ -150,7 +152,7 @@ class Contest {
     if (!peers_arena_) {
       Case changed = arena_.test;
       for (const auto& [name, value] : workload_.for_peers) changed.flags[name] = value;
-      peers_arena_.emplace(std::move(changed));
+      peers_arena_.emplace(std::move(changed), workload_.baseline);
     }
     info.note += (info.note.empty() ? "with " : "; with ") + flags_text(workload_.for_peers);
     contestant.arena = &*peers_arena_;

@@ -6,15 +6,15 @@
 
 namespace pixelproof {
 
-OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch)
+OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline)
     : test_(test), stage_(stage), stopwatch_(stopwatch) {
-  const std::string plainest(stage.run({.variant = "plainest"}).variant);
+  const std::string chosen(stage.run({.variant = baseline}).variant);
   right_ = stage.answers();
   right_hash_ = hash();
   for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
     if (const auto mismatch = find_operator(test.op).spot_check(test.job(item), right_[item])) {
       throw Error(ErrorKind::device_failure,
-                  "the baseline variant '" + plainest + "' is wrong: " + describe(*mismatch));
+                  "the baseline variant '" + chosen + "' is wrong: " + describe(*mismatch));
     }
   }
 }

@@ -5,7 +5,7 @@
 
 namespace pixelproof {
 
-/// Judges outputs that are too large for the reference. The plainest exact variant is held to the reference
+/// Judges outputs that are too large for the reference. A plain exact variant is held to the reference
 /// at edges, seams and random places, and every other output is compared with that variant's, whole.
 class OutputCheck {
  public:
@@ -15,8 +15,8 @@ class OutputCheck {
     bool keeps_claim = true;
   };
 
-  /// Throws if the plainest variant is itself wrong.
-  OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch);
+  /// Throws if the baseline variant is itself wrong.
+  OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline);
 
   /// Judges what the stage's output holds now.
   Result judge(Accuracy claim);

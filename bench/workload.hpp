@@ -30,6 +30,8 @@ struct Workload {
   Flags for_peers{};
   /// Variants that would take minutes on it. They are shown as not run, unless they are named.
   std::vector<std::string> too_slow{};
+  /// The variant that the others are checked against.
+  std::string baseline = "plainest";
 };
 
 /// Call it from the initialiser of a variable at namespace scope.

@@ -25,7 +25,9 @@ std::vector<Workload> blur_workloads() {
 
   for (const int side : {31, 127, 255}) {
     add(Type::u8, 1, side, Suite::full);
-    if (side > 100) all.back().too_slow = {"naive", "tiled", "float-sum"};
+    if (side < 100) continue;
+    all.back().too_slow = {"naive", "tiled", "float-sum"};
+    all.back().baseline = "separable";
   }
   add(Type::f32, 1, 3, Suite::full);
   for (const int channels : {2, 4}) add(Type::u8, channels, 5, Suite::full);
