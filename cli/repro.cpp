@@ -43,14 +43,17 @@ Case one_large_component(std::int64_t side) {
   return {"label-stats", {{"largest", std::to_string(reference::label_stats(labels).size())}}, {{{labels}}}};
 }
 
+bool is_present(const std::string& op, const std::string& name, Backend backend) {
+  const auto is_named = [&](const auto* each) { return each->info.name == name; };
+  return !why_unavailable(backend) &&
+         (name == "auto" || std::ranges::any_of(variants(op, backend), is_named));
+}
+
 /// Runs a variant several times, and says how its output compares.
 void show(Worker& worker, const Case& test, const std::string& name, Backend backend) {
   constexpr int runs = 5;
   const std::string subject = fmt::format("{} on {}", name, name_of(backend));
-  const auto all = variants(test.op, backend);
-  const bool present =
-      name == "auto" || std::ranges::any_of(all, [&](const auto* each) { return each->info.name == name; });
-  if (why_unavailable(backend) || !present)
+  if (!is_present(test.op, name, backend))
     return fmt::print("  {}: not run; {}\n", name,
                       why_unavailable(Backend::gpu).value_or("it is not on this back end"));
   std::vector<std::vector<Answer>> outputs;
@@ -64,6 +67,38 @@ void show(Worker& worker, const Case& test, const std::string& name, Backend bac
   fmt::print("  {}{}: {} runs gave {} output{}; {}\n", subject, library.empty() ? "" : " (" + library + ")",
              runs, outputs.size(), outputs.size() == 1 ? "" : "s", mismatch ? describe(*mismatch) : "exact");
   if (mismatch) fmt::print("      cause: {}\n", cause_text(diagnose_case(test, outputs.front())));
+}
+
+/// A model of NPP's colour for `over` on straight u8x4, in rows that it takes four pixels at a time. Products
+/// are shifted by 8, and only the first pixel of the four has a shortcut for an opaque top.
+int modelled_colour(const std::uint8_t* top, const std::uint8_t* bottom, int channel, std::int64_t x) {
+  const auto product = [](int a, int b) { return (a * b + 127) >> 8; };
+  if (top[3] == 255) return x % 4 == 0 ? top[channel] : product(top[channel], 255);
+  const int weight = bottom[3] == 255 ? 256 - top[3] : bottom[3] - ((top[3] * bottom[3] + 128) >> 8);
+  return std::min(product(top[channel], top[3]) + product(bottom[channel], weight), 255);
+}
+
+/// Measures how well that model fits the NPP that is here.
+void try_model(Worker& worker, Backend backend) {
+  const std::string peer = "npp-alpha-comp";
+  const Shape shape{Type::u8, 512, 512, 4};
+  Case test = white_on_white();
+  const std::vector<Image>& layers = test.items[0].inputs = {random_image(shape, 1), random_image(shape, 2)};
+  if (!is_present(test.op, peer, backend)) return;
+  const Outcome outcome = worker.execute(test, {peer, backend});
+  if (outcome.status != Status::done) return fmt::print("  {}: {}\n", peer, outcome.message);
+  std::int64_t fitting = 0;
+  for (std::int64_t pixel = 0; pixel < shape.pixels(); ++pixel) {
+    for (int channel = 0; channel < 3; ++channel) {
+      fitting += outcome.answers[0].image.bytes[4 * pixel + channel] ==
+                 modelled_colour(&layers[0].bytes[4 * pixel], &layers[1].bytes[4 * pixel], channel,
+                                 pixel % shape.width);
+    }
+  }
+  fmt::print(
+      "      model: a rounded shift by 8, which an opaque top skips only where x is a multiple of 4, "
+      "gives {} of its {} colours on random pixels\n",
+      fitting, 3 * shape.pixels());
 }
 
 void show_cost(const Names& names, Backend backend) {
@@ -93,7 +128,9 @@ const std::array<Story, 4> stories{{
      "Divide by 255, with a multiply that is proved for the range, and round once.",
      [](Worker& worker, Backend backend) {
        show(worker, premultiplied_white(), "shift-by-8", backend);
-       for (const char* name : {"npp-alpha-comp", "auto"}) show(worker, white_on_white(), name, backend);
+       show(worker, white_on_white(), "npp-alpha-comp", backend);
+       try_model(worker, backend);
+       show(worker, white_on_white(), "auto", backend);
      }},
     {"sharpen-cast", "A sharpened picture is fine on one device, and speckled on another.",
      "A float outside 0 .. 255 is cast to a byte, which C++ leaves undefined.", "Clamp before the cast.",

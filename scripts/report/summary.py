@@ -56,7 +56,8 @@ class Contest:
     def winner(self) -> Timing | None:
         """The fastest exact variant. `auto` wins only when it ran alone, since it is one of the others."""
         sound = [row for row in self.contestants if row.role == "own" and row.claims_exact and not row.wrong]
-        return next(iter(sorted(sound, key=lambda row: (row.variant == "auto", time_of(row)))), None)
+        sound.sort(key=lambda row: row.variant == "auto")
+        return sound[0] if sound else None
 
     @property
     def best_peer(self) -> Timing | None:

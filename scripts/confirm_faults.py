@@ -1,0 +1,221 @@
+"""Reproduces the faults of docs/other-libraries.md by calling each library directly, with no pixelproof.
+
+Usage: confirm_faults.py [NAME...]. NPP is called through ctypes, on CuPy's arrays.
+"""
+
+import ctypes
+import importlib
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Array = Any
+FAULTS: dict[str, Callable[[], str]] = {}
+NPP_BORDER_REPLICATE, NPP_OVER, NPP_FOUR_CONNECTED = 2, 0, 1
+DIRECTION_BYTES = 140  # sizeof(NppiContourPixelDirectionInfo)
+
+
+def fault(reproduce: Callable[[], str]) -> Callable[[], str]:
+    FAULTS[reproduce.__name__.replace("_", "-")] = reproduce
+    return reproduce
+
+
+def cupy() -> Any:
+    return importlib.import_module("cupy")
+
+
+class Pair(ctypes.Structure):
+    _fields_ = (("x", ctypes.c_int), ("y", ctypes.c_int))
+
+
+class StreamContext(ctypes.Structure):
+    _fields_ = (
+        ("stream", ctypes.c_void_p),
+        *(
+            (name, ctypes.c_int)
+            for name in ("device", "multiprocessors", "resident_threads", "block_threads")
+        ),
+        ("shared_bytes", ctypes.c_size_t),
+        *((name, ctypes.c_int) for name in ("major", "minor", "flags", "reserved")),
+    )
+
+
+def npp_version() -> str:
+    version = ctypes.CDLL("libnppc.so.13").nppGetLibVersion
+    version.restype = ctypes.POINTER(ctypes.c_int)
+    return "NPP {}.{}.{}".format(*version()[:3])
+
+
+def npp_status(library: str, function: str, *arguments: Any) -> int:
+    """Arrays are passed as pointers, and a function that takes a stream context gets one."""
+    passed = [
+        ctypes.c_void_p(each.data.ptr) if isinstance(each, cupy().ndarray) else each for each in arguments
+    ]
+    if function.endswith("_Ctx"):
+        device = cupy().cuda.Device()
+        limits = ("MultiProcessorCount", "MaxThreadsPerMultiProcessor", "MaxThreadsPerBlock")
+        values = [device.attributes[name] for name in (*limits, "MaxSharedMemoryPerBlock")]
+        passed.append(StreamContext(None, device.id, *values, *divmod(int(device.compute_capability), 10)))
+    return int(getattr(ctypes.CDLL(f"lib{library}.so.13"), function)(*passed))
+
+
+def npp(library: str, function: str, *arguments: Any) -> None:
+    if (status := npp_status(library, function, *arguments)) < 0:
+        raise RuntimeError(f"{function} returned {status}")
+
+
+def rows(image: Array) -> tuple[Array, int]:
+    return image, image.strides[0]
+
+
+def size(image: Array) -> Pair:
+    return Pair(image.shape[1], image.shape[0])
+
+
+def blobs(side: int) -> Array:
+    """Cells of 4 x 4 pixels, of which half are set."""
+    cells = np.random.default_rng(1).integers(0, 2, (side // 4, side // 4), np.uint8)
+    return cupy().asarray(np.kron(cells, np.ones((4, 4), np.uint8)))
+
+
+def npp_markers(mask: Array) -> Array:
+    needed = ctypes.c_int()
+    npp("nppif", "nppiLabelMarkersUFGetBufferSize_32u_C1R", size(mask), ctypes.byref(needed))
+    labels, scratch = cupy().zeros(mask.shape, "u4"), cupy().zeros(needed.value, "u1")
+    arguments = (*rows(mask), *rows(labels), size(mask), NPP_FOUR_CONNECTED, scratch)
+    npp("nppif", "nppiLabelMarkersUF_8u32u_C1R_Ctx", *arguments)
+    return labels
+
+
+@fault
+def npp_white_over_white() -> str:
+    white = cupy().full((512, 512, 4), 255, "u1")
+    out = cupy().zeros_like(white)
+    npp("nppial", "nppiAlphaComp_8u_AC4R_Ctx", *rows(white), *rows(white), *rows(out), size(out), NPP_OVER)
+    wrong = int((out != 255).sum())
+    return f"{npp_version()}: {wrong} of {out.size} bytes are not 255; red starts {out[0, :8, 0].tolist()}"
+
+
+@fault
+def npp_truncation() -> str:
+    image = cupy().ones((3, 3), "u1")
+    image[1, 1] = 0
+    box, weighted, scaled = (cupy().zeros_like(image) for _ in range(3))
+    source, window = (*rows(image), size(image), Pair(0, 0)), (Pair(3, 3), Pair(1, 1), NPP_BORDER_REPLICATE)
+    ninths, below_one = cupy().full(9, 1 / 9, "f4"), cupy().full((3, 3), 0.9999, "f4")
+    npp("nppif", "nppiFilterBoxBorder_8u_C1R_Ctx", *source, *rows(box), size(box), *window)
+    npp("nppif", "nppiFilterBorder32f_8u_C1R_Ctx", *source, *rows(weighted), size(box), ninths, *window)
+    limits = ctypes.c_float(0), ctypes.c_float(1)
+    npp("nppidei", "nppiScale_32f8u_C1R_Ctx", *rows(below_one), *rows(scaled), size(scaled), *limits)
+    return (
+        f"{npp_version()}: 8/9 becomes {box[1, 1]} in FilterBoxBorder and {weighted[1, 1]} in "
+        f"FilterBorder32f; 254.97 becomes {scaled[1, 1]} in Scale"
+    )
+
+
+@fault
+def npp_split_labels() -> str:
+    mask = blobs(4096)
+    runs = [npp_markers(mask) for _ in range(6)]
+    splits = sum(
+        int(((pixels[1:] & pixels[:-1] != 0) & (labels[1:] != labels[:-1])).sum())
+        for pixels, labels in ((mask, runs[0]), (mask.T, runs[0].T))
+    )
+    distinct = len({run.get().tobytes() for run in runs})
+    return (
+        f"{npp_version()}: {splits} pairs of touching pixels differ in label; 6 runs gave {distinct} images"
+    )
+
+
+@fault
+def npp_label_info() -> str:
+    labels = npp_markers(blobs(256))
+    needed, largest = ctypes.c_int(), ctypes.c_int()
+    npp("nppif", "nppiCompressMarkerLabelsGetBufferSize_32u_C1R", labels.size, ctypes.byref(needed))
+    arguments = (labels.size, ctypes.byref(largest), cupy().zeros(needed.value, "u1"))
+    npp("nppif", "nppiCompressMarkerLabelsUF_32u_C1IR_Ctx", *rows(labels), size(labels), *arguments)
+    areas = np.bincount(labels.get().ravel(), minlength=largest.value + 1)
+    npp("nppif", "nppiCompressedMarkerLabelsUFGetInfoListSize_32u_C1R", largest, ctypes.byref(needed))
+
+    def info(*contours: Any) -> str:
+        table = cupy().zeros((needed.value // 36 + 2, 9), "i4")  # The area is the first of nine fields.
+        arguments = (*rows(labels), size(labels), largest, table, *contours)
+        status = npp_status("nppif", "nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx", *arguments)
+        wrong = (table.get()[1 : areas.size, 0] != areas[1:]).sum()
+        return f"status {status}, and {wrong} of {largest.value} areas are wrong"
+
+    host_list = ctypes.c_uint * (labels.size + 1)
+    outline = cupy().zeros(labels.shape, "u1")
+    directions = cupy().zeros((*labels.shape, DIRECTION_BYTES), "u1")
+    counts, offsets = (cupy().zeros(labels.size + 1, "u4") for _ in range(2))
+    lists = (ctypes.byref(Pair()), counts, host_list(), offsets, host_list())
+    return (
+        f"{npp_version()}: without the optional contours, {info(None, 0, None, 0, *[None] * 5)}; "
+        f"with them, {info(*rows(outline), *rows(directions), *lists)}"
+    )
+
+
+def cvcuda_label(mask: Array, **options: Any) -> tuple[str, list[Array]]:
+    cvcuda = importlib.import_module("cvcuda")
+    background = cvcuda.as_tensor(cupy().zeros(1, "u1"), "N")
+    source = cvcuda.as_tensor(cupy().asarray(mask, "u1")[None, ..., None], "NHWC")
+    options["assign_labels"] = cvcuda.LABEL.SEQUENTIAL
+    results = cvcuda.label(source, count=True, stats=True, bg_label=background, **options)
+    cupy().cuda.Device().synchronize()
+    return f"CV-CUDA {cvcuda.__version__}", [cupy().asarray(each.cuda()).get() for each in results]
+
+
+@fault
+def cvcuda_label_box() -> str:
+    version, (_, _, table) = cvcuda_label([[0, 1, 0], [1, 1, 1], [0, 1, 0]], max_labels=9)
+    return f"{version}: the left, top, width and height of a 3 x 3 plus sign are {table[0, 0, 1:5].tolist()}"
+
+
+@fault
+def cvcuda_label_order() -> str:
+    runs = [cvcuda_label(blobs(1024), max_labels=100000) for _ in range(6)]
+    return f"{runs[0][0]}: 6 runs gave {len({results[0].tobytes() for _, results in runs})} numberings"
+
+
+@fault
+def cupy_flat_blur() -> str:
+    blur = importlib.import_module("cupyx.scipy.ndimage").uniform_filter
+    white = cupy().full((32, 32), 255, "u1")
+    levels = {side: int(blur(white, side).min()) for side in (3, 9, 14)}
+    return f"CuPy {cupy().__version__}: by window side, a flat 255 becomes {levels}"
+
+
+@fault
+def cupy_wide_pad() -> str:
+    row = np.array([0, 0, 2], "u1")
+    got = cupy().pad(cupy().asarray(row), (8, 1), "reflect").tolist()
+    return (
+        f"CuPy {cupy().__version__}: {got}; NumPy {np.__version__}: {np.pad(row, (8, 1), 'reflect').tolist()}"
+    )
+
+
+@fault
+def opencv_two_wide_blur() -> str:
+    cv2 = importlib.import_module("cv2")
+    levels = {
+        level: np.unique(cv2.blur(np.full((3, 35), level, "u1"), (2, 1))).tolist() for level in (0, 255)
+    }
+    return f"OpenCV {cv2.__version__}: by level, a flat image 35 pixels wide becomes {levels}"
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - FAULTS.keys():
+        print(f"{min(unknown)} is none of {', '.join(FAULTS)}", file=sys.stderr)
+        return 2
+    for name in names or FAULTS:
+        try:
+            print(f"{name}: {FAULTS[name]()}", flush=True)
+        except (ImportError, OSError) as error:
+            print(f"{name}: not run; {error}", flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
