@@ -89,6 +89,8 @@ target_link_libraries(search PUBLIC suite rapidcheck)
 set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Compares gigabytes.
 # GCC 12 sees uninitialised reads inside std::optional that are not there.
 set_source_files_properties(cli/check.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+target_precompile_headers(suite PRIVATE <algorithm> <filesystem> <functional> <map> <Eigen/Core> <fmt/format.h> <gmpxx.h>
+                      <nlohmann/json.hpp>)
 target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}")
 
 pixelproof_glob(sources cli/*.cpp)
@@ -96,6 +98,7 @@ add_custom_target(commit BYPRODUCTS commit.cpp COMMAND ${CMAKE_COMMAND} -DSOURCE
                   -DOUTPUT=${PROJECT_BINARY_DIR}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake)
 add_executable(program ${sources} ${PROJECT_BINARY_DIR}/commit.cpp)
 add_dependencies(program commit)
+target_precompile_headers(program PRIVATE <filesystem> <functional> <Eigen/Core> <fmt/format.h> <gmpxx.h> <nlohmann/json.hpp>)
 target_link_libraries(program PRIVATE suite search CLI11::CLI11)
 set_source_files_properties(cli/report.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_PYTHON="${PIXELPROOF_PYTHON}")
 # Unlike RUNPATH, RPATH also finds the libraries that the bundled libraries need.

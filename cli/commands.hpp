@@ -51,7 +51,7 @@ struct VerifyArguments {
   int timeout = 60;
   bool exhaustive = false, large = false;
 };
-int verify(const Common& common, const VerifyArguments& arguments);
+int verify(const Common& given, const VerifyArguments& arguments);
 
 struct CheckArguments {
   Inputs inputs;

@@ -93,8 +93,8 @@ class CommandLine {
   }
 
   /// Gives a command one subcommand for each operator, so that another operator's flag is refused.
-  void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags,
-                     bool with_outputs = true) {
+  static void add_operators(CLI::App& to, Inputs& inputs, const std::function<void(CLI::App&)>& add_own_flags,
+                            bool with_outputs = true) {
     to.require_subcommand(0, 1);
     to.add_option_function<std::string>("OP", [](const std::string& name) {
         find_operator(name);

@@ -91,7 +91,10 @@ class Rewriter {
       refuse("{}:{}: the simulator cannot run inline PTX (asm); use --backend gpu", users_file_, line_);
     if (text == "<<<" && !statement_.empty() && statement_.back().text != "operator") return open_launch(at);
     if (text == ";" && has("extern") && has("thread_local")) point_at_dynamic_shared();
-    if (text == "{") in_function_.push_back(!has("namespace") && !(has("extern") && statement_.size() == 2));
+    if (text == "{") {
+      const bool opens_linkage = has("extern") && statement_.size() == 2;
+      in_function_.push_back(!has("namespace") && !opens_linkage);
+    }
     if (text == "}" && !in_function_.empty()) in_function_.pop_back();
     statement_.push_back({text, at});
     if (text == ";" || text == "{" || text == "}") statement_.clear();

@@ -19,5 +19,6 @@ function(pixelproof_simulated_module target folder)
 endfunction()
 
 pixelproof_simulated_module(variants-sim sim ${PIXELPROOF_KERNELS})
+target_precompile_headers(variants-sim PRIVATE variants/common/kernel.cuh <algorithm> <cmath>)
 install(TARGETS pixelproof-sim RUNTIME_DEPENDENCY_SET bundled DESTINATION lib/pixelproof)
 install(TARGETS variants-sim DESTINATION lib/pixelproof/sim)

@@ -14,6 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Arrangement, ragged, offset, padding, round_p
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Item, inputs, flags)
 
 // A centroid is stored as its bits, since a faulty kernel's can be NaN.
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): the library finds it by its argument's namespace.
 static void to_json(Json& json, const ComponentStats& row) {
   json = {row.image,
           row.label,
@@ -29,6 +30,7 @@ static void to_json(Json& json, const ComponentStats& row) {
           std::bit_cast<std::uint64_t>(row.centroid_y)};
 }
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): likewise.
 static void from_json(const Json& json, ComponentStats& row) {
   const auto centroid = [&](int index) { return std::bit_cast<double>(json.at(index).get<std::uint64_t>()); };
   row = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4),   json.at(5),

@@ -35,9 +35,10 @@ Image decode_netpbm(const std::string& contents) {
   const Row row(pnm_allocpamrow(&header), std::free);
   for (std::int64_t y = 0; y < image.height; ++y) {
     pnm_readpamrow(&header, row.get());
-    for (std::int64_t at = 0; at < image.width * image.channels; ++at)
-      image.set(image.index(0, y, 0) + at,
-                scale * static_cast<double>(row.get()[at / image.channels][at % image.channels]));
+    for (std::int64_t at = 0; at < image.width * image.channels; ++at) {
+      const sample level = row.get()[at / image.channels][at % image.channels];
+      image.set(image.index(0, y, 0) + at, scale * static_cast<double>(level));
+    }
   }
   return image;
 }

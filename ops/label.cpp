@@ -17,7 +17,7 @@ void require_labelable(const Batch& batch, std::string_view role) {
   }
 }
 
-const StatsTable& checked(const StatsTable& table) {
+StatsTable checked(const StatsTable& table) {
   if (table.count == nullptr) refuse("the stats table's count is null");
   if (table.capacity < 0 || (table.capacity > 0 && table.rows == nullptr))
     refuse("the stats table has a capacity of {}, and no such rows", table.capacity);

@@ -57,8 +57,9 @@ auto in_python(Action action) {
 std::vector<Answer> answers_of(const nb::callable& fetch) {
   std::vector<Answer> answers;
   for (const auto& [image, stats, components] : nb::cast<std::vector<PackedAnswer>>(fetch())) {
-    const auto* rows = static_cast<const ComponentStats*>(stats.data());
-    answers.push_back({unpack(image), {rows, rows + stats.size() / sizeof *rows}, components});
+    const std::span rows(static_cast<const ComponentStats*>(stats.data()),
+                         stats.size() / sizeof(ComponentStats));
+    answers.push_back({unpack(image), {rows.begin(), rows.end()}, components});
   }
   return answers;
 }

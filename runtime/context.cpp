@@ -37,7 +37,7 @@ void* Context::upload_bytes(const void* host, std::size_t bytes) {
   return memory;
 }
 
-void Context::fill(void* memory, unsigned char byte, std::size_t bytes) {
+void Context::fill(void* memory, unsigned char byte, std::size_t bytes) const {
   device(stream_.backend).fill(memory, byte, bytes, stream_.handle);
 }
 

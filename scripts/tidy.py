@@ -5,6 +5,7 @@ clang-tidy cannot read nvcc's commands, so kernels are checked through their sim
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,11 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 GCC_ONLY_FLAGS = ["--extra-arg=-Wno-unused-command-line-argument", "--extra-arg=-Wno-unknown-warning-option"]
+# Clang cannot read GCC's, and without it a missing include shows.
+PRECOMPILED_HEADER = re.compile(r'-include "?/.*cmake_pch\.hxx"?')
 
 
 def main(build: Path, parts: list[str]) -> int:
     commands = [
-        entry
+        entry | {"command": PRECOMPILED_HEADER.sub("", entry["command"])}
         for entry in json.loads((build / "compile_commands.json").read_text())
         if "-x cu " not in entry["command"]
         and not Path(entry["file"]).is_relative_to(build.resolve())
@@ -27,14 +30,7 @@ def main(build: Path, parts: list[str]) -> int:
         (Path(folder) / "compile_commands.json").write_text(json.dumps(commands))
 
         def check(file: str) -> bool:
-            tidy = [
-                "clang-tidy",
-                "--quiet",
-                "-p",
-                folder,
-                *GCC_ONLY_FLAGS,
-                file,
-            ]
+            tidy = ["clang-tidy", "--quiet", "-p", folder, *GCC_ONLY_FLAGS, file]
             done = subprocess.run(tidy, capture_output=True, text=True, check=False)
             if done.returncode != 0:
                 print(done.stdout or done.stderr, flush=True)

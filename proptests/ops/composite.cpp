@@ -146,6 +146,7 @@ class Composite final : public PixelOperator {
     const std::vector<Rationals> bottom = reference::premultiplied(job.inputs[1].cropped(region), given);
     const Rational one = reference::one_of(job.inputs[0].type);
     std::vector<Exact> bounds;
+    bounds.reserve(top.size());
     for (std::size_t channel = 0; channel < top.size(); ++channel)
       bounds.push_back(bound_from((top[channel] + bottom[channel]) * one, 1, 0, 12));
     if (is_masked(job) || parameters.alpha_out == Alpha::premultiplied) return bounds;

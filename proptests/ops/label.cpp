@@ -98,8 +98,7 @@ class Label final : public Operator {
   [[nodiscard]] std::optional<Mismatch> judge(const Job& job, const Answer& right, const Answer& got,
                                               Accuracy claim) const override {
     const bool same_labels = right.image == got.image;
-    const std::optional<Mismatch> partition =
-        same_labels ? std::nullopt : judge_partition(right.image, got.image);
+    std::optional<Mismatch> partition = same_labels ? std::nullopt : judge_partition(right.image, got.image);
     if (job.flags.contains("stats") && !partition) {
       if (auto stats = judge_stats(same_labels ? right.stats : reference::label_stats(got.image), got.stats))
         return stats;

@@ -69,9 +69,11 @@ void __tsan_vptr_update(void** /*slot*/, void* /*table*/) {}
                                                      int /*order*/) {                                       \
     return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);                                            \
   }
+// NOLINTBEGIN(readability-non-const-parameter): the builtins write through them.
 PIXELPROOF_ATOMIC_HOOKS(8)
 PIXELPROOF_ATOMIC_HOOKS(32)
 PIXELPROOF_ATOMIC_HOOKS(64)
+// NOLINTEND(readability-non-const-parameter)
 
 void __ubsan_handle_type_mismatch_v1(const SourceLocation* where, void* /*address*/) {
   on_undefined(*where, Status::misaligned_address, "makes a misaligned access");

@@ -31,8 +31,7 @@ void* Machine::allocate(std::size_t bytes) {
 }
 
 void Machine::enqueue(Work work, CUstream_st* stream) {
-  auto queue =
-      std::find_if(queues_.begin(), queues_.end(), [&](const Queue& q) { return q.stream == stream; });
+  auto queue = std::ranges::find(queues_, stream, &Queue::stream);
   Queue& chosen = queue != queues_.end() ? *queue : queues_.emplace_back();
   chosen.stream = stream;
   chosen.waiting.push_back(std::move(work));

@@ -14,7 +14,7 @@ constexpr int most_halo_lanes = 24;
 /// The lanes that a strip spends beside its outputs. Another image's anchor can cost one more.
 inline int halo_lanes(const BlurProblem& problem) {
   const Window window = problem.window.common;
-  const auto pixel_bytes = static_cast<int>(problem.in.plane_channels() * size_of(problem.in.type));
+  const int pixel_bytes = problem.in.plane_channels() * size_of(problem.in.type);
   return ceil_div(window.anchor_x * pixel_bytes, vector_bytes) +
          ceil_div((window.width - 1 - window.anchor_x) * pixel_bytes, vector_bytes) +
          (problem.window.varies ? 1 : 0);
@@ -63,7 +63,7 @@ __device__ void window_sums(Reader last_columns, Reader columns_before, unsigned
 /// `Means` names the samples' `Bits`, and turns a lane's biased window sums into a vector of output.
 template <class Means, int channels, bool aligned>
 __global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem, Tiling tiling) {
-  using Bits = typename Means::Bits;
+  using Bits = Means::Bits;
   constexpr int per_lane = samples_per_lane<Bits>;
   __shared__ PackedRow<Bits> row;
   __shared__ uint4 staged[warp_size + 1];

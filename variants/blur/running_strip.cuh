@@ -45,8 +45,8 @@ __device__ void prefix_sum_lines(Sum* lines, int count, const StripShape& shape)
 /// output.
 template <class Arithmetic>
 __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
-  using Sample = typename Arithmetic::Sample;
-  using Sum = typename Arithmetic::Sum;
+  using Sample = Arithmetic::Sample;
+  using Sum = Arithmetic::Sum;
   const Plane& in = strip.plane.in;
   const Window window = strip.plane.window;
   const int row_length = in.channels * strip.shape.line_length();
@@ -72,7 +72,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     sum -= static_cast<Sum>(leaving);
   };
 
-  const int64_t end = lesser<int64_t>(tile.y + strip.height, in.height);
+  const auto end = lesser<int64_t>(tile.y + strip.height, in.height);
   for (int64_t y = tile.y; y < end; y += rows_per_step) {
     const int64_t top = y - window.anchor_y;
     const bool direct = top >= 0 && top + window.height + rows_per_step <= in.height && !column.is_constant();
@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(widest_strip)
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
-    const int64_t outputs = lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x);
+    const auto outputs = lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x);
     walk_strip<Arithmetic>({problem, plane, shape, tiling.height()}, tile, static_cast<int>(outputs));
   });
 }

@@ -11,7 +11,7 @@ struct WindowSums {
 
   __device__ static bool agrees(uint64_t index) {
     const auto rounding = static_cast<Rounding>(index >> 24);
-    const unsigned divisor = greater<unsigned>(index >> 8 & 0xffff, 1);
+    const auto divisor = greater<unsigned>(index >> 8 & 0xffff, 1);
     const unsigned first = (index & 0xff) * divisor;
     const ByteDivider divider(divisor, rounding);
     bool all = true;

@@ -20,9 +20,8 @@ __global__ void sweep_space(SweepProblem problem) {
 }
 
 template <class Space>
-Variant<SweepProblem> sweep(std::string name, std::string idea) {
-  return {.info = {.name = std::move(name), .idea = std::move(idea)},
-          .run = [](const SweepProblem& problem, Context& context) {
+Variant<SweepProblem> sweep(const char* name, const char* idea) {
+  return {.info = {.name = name, .idea = idea}, .run = [](const SweepProblem& problem, Context& context) {
             launch(context, {static_cast<unsigned>(context.multiprocessors()) * 16, 256}, sweep_space<Space>,
                    problem);
           }};

@@ -71,7 +71,7 @@ class VectorSplit {
     const int margin = aligned ? 0 : per_lane;  // An unaligned load reads past both its ends.
     const auto vectors_first =
         static_cast<int>(ceil_div(greater<int64_t>(margin - origin, 0), per_lane) * per_lane);
-    const int64_t room =
+    const auto room =
         lesser<int64_t>(row_samples - margin - origin, lesser(end + per_lane - 1, warp_size * per_lane));
     const auto vectors_end = static_cast<int>(greater<int64_t>(room & -per_lane, vectors_first));
     has_vector_ = lane_rank() * per_lane >= vectors_first && lane_rank() * per_lane < vectors_end;

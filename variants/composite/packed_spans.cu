@@ -54,7 +54,7 @@ __global__ void composite_spans(CompositeProblem problem, Tiling tiling, Pixels 
     }
 #pragma unroll
     for (int span = 0; span < spans_per_warp; ++span) {
-      const int64_t bytes = lesser<int64_t>(out.row_samples() - start(span), span_bytes);
+      const auto bytes = lesser<int64_t>(out.row_samples() - start(span), span_bytes);
       if (bytes <= 0) break;
       const uint4 a = above[span].pixels();
       const uint4 b = below[span].pixels();

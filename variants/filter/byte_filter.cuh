@@ -48,7 +48,7 @@ template <class Arithmetic>
 __global__ void __launch_bounds__(byte_tile_threads, Arithmetic::blocks_wanted)
     filter_byte_tiles(const __grid_constant__ PlannedProblem<typename Arithmetic::Plan> problem,
                       Tiling tiling) {
-  using Plan = typename Arithmetic::Plan;
+  using Plan = Arithmetic::Plan;
   __shared__ uint4 plan_copy[sizeof(Plan) / sizeof(uint4)];
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());
@@ -75,7 +75,7 @@ bool all_have_plans(const FilterProblem& problem, MakePlan make_plan) {
 template <class Arithmetic, class MakePlan>
 void run_byte_tiles(const FilterProblem& problem, Context& context, MakePlan make_plan,
                     int spare_vectors = 0) {
-  using Plan = typename Arithmetic::Plan;
+  using Plan = Arithmetic::Plan;
   std::vector<Plan> plans;
   for (const Weights& weights : problem.host_weights()) plans.push_back(*make_plan(problem, weights));
   const bool varies = problem.window.varies;
@@ -111,7 +111,7 @@ __device__ void sum_two_rows(int y, int height, Sums& upper, Sums& lower, Read r
 /// An arithmetic whose warps take two rows at a time.
 template <class RowPair>
 struct InRowPairs {
-  using Plan = typename RowPair::Plan;
+  using Plan = RowPair::Plan;
   static constexpr int blocks_wanted = 4;
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {

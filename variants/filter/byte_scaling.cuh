@@ -22,7 +22,8 @@ struct ByteScaling {
   static std::optional<ByteScaling> of(const FilterProblem& problem, const Weights& weights) {
     const std::span values(weights.values, weights.window.width * weights.window.height);
     const auto is_whole = [](double value) { return value == std::trunc(value); };
-    for (double scale = 1; scale * problem.divisor < 1 << 16; scale *= 2) {
+    for (int shift = 0; std::ldexp(problem.divisor, shift) < 1 << 16; ++shift) {
+      const double scale = std::ldexp(1.0, shift);
       const double divisor = scale * problem.divisor;
       const double start = problem.delta * divisor;
       if (!is_whole(start) ||

@@ -28,11 +28,11 @@ struct SumBounds {
 };
 
 struct RedoPlan {
-  float weights[tallest_taps * widest_taps];
-  double error;  ///< Of their sum in double, in any order.
+  float weights[tallest_taps * widest_taps]{};
+  double error = 0;  ///< Of their sum in double, in any order.
   FilterEnd end;
 
-  RedoPlan(const FilterProblem& problem, const Weights& given) : weights{}, error(0), end(problem) {
+  RedoPlan(const FilterProblem& problem, const Weights& given) : end(problem) {
     const int taps = given.window.width * given.window.height;
     std::copy_n(given.values, taps, weights);
     double finest = HUGE_VAL;

@@ -42,7 +42,7 @@ std::optional<RollingPlan> make_plan(const FilterProblem& problem, const Weights
                        ((sums.partial_sums + sums.positive + sums.negative) / problem.divisor +
                         (side * side + 1) * std::fabs(offset));
   if (error > 0.05) return std::nullopt;
-  plan.margin = static_cast<unsigned>(error * one + 0.5) + 1;
+  plan.margin = static_cast<unsigned>(std::lround(error * one)) + 1;
   return plan;
 }
 
@@ -125,7 +125,7 @@ class RollingFloats {
       const int source = upper_half ? last : first;
       const int x = source * vector_bytes + lane_rank() % vector_bytes;
       const int y = top + __ffs(static_cast<int>(__shfl_sync(all_lanes, rows, source))) - 1;
-      if (x < tile.outputs() && !(upper_half && last == first))
+      if (x < tile.outputs() && (!upper_half || last != first))
         redo(plan.shape, plan.redo, x, y, tile.out(), tile.origin(), false);
       if (lane_rank() == first || lane_rank() == last) rows &= rows - 1;
     }

@@ -10,7 +10,7 @@ struct IntegerBands {
     Band<1> band;
     ByteScaling scaling;
   };
-  static constexpr int blocks_wanted = 5;
+  [[maybe_unused]] static constexpr int blocks_wanted = 5;  // The simulator has no launch bounds.
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
     const ByteScaling scaling = plan.scaling;

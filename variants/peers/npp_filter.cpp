@@ -19,7 +19,7 @@ template <class T, class Weight, class Function, class... Extra>
 void convolve(const FilterProblem& problem, Context& context, const char* name, Function function,
               Extra... extra) {
   const std::vector<Weight> reversed(values_of(problem).rbegin(), values_of(problem).rend());
-  const Weight* weights = context.upload<Weight>(reversed);
+  const auto* weights = context.upload<Weight>(reversed);
   const Window window = problem.on_host->window;
   const NppStreamContext stream = stream_context(context);
   each_plane(problem, name, [&](const Plane& in, const Plane& out) {

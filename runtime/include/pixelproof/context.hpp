@@ -33,7 +33,7 @@ class PIXELPROOF_API Context {
     return static_cast<const T*>(upload_bytes(values.data(), values.size_bytes()));
   }
 
-  void fill(void* memory, unsigned char byte, std::size_t bytes);
+  void fill(void* memory, unsigned char byte, std::size_t bytes) const;
 
  private:
   void* take(std::size_t bytes);

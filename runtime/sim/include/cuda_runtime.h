@@ -1,7 +1,7 @@
 // Stands in for CUDA's header when the host compiler builds a .cu file for the simulator.
 #pragma once
 
-#define PIXELPROOF_SIMULATOR 1
+#define PIXELPROOF_SIMULATOR 1  // NOLINT(modernize-macro-to-enum): it is for #if.
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define __global__

@@ -14,14 +14,14 @@ template <class T>
 std::int64_t to_word(T value) {
   static_assert(sizeof(T) <= sizeof(std::int64_t));
   std::int64_t word = 0;
-  __builtin_memcpy(&word, &value, sizeof value);
+  __builtin_memcpy(&word, static_cast<const void*>(&value), sizeof(T));
   return word;
 }
 
 template <class T>
 T shuffle(unsigned mask, T value, unsigned source) {
   const std::int64_t word = collective(Collective::shuffle, mask, to_word(value), source);
-  __builtin_memcpy(&value, &word, sizeof value);
+  __builtin_memcpy(static_cast<void*>(&value), &word, sizeof(T));
   return value;
 }
 
