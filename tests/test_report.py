@@ -1,4 +1,4 @@
-"""`report` and `compare`, on the published results and on changed copies of them."""
+"""`report` and `compare`."""
 
 import csv
 import json
@@ -9,23 +9,22 @@ import pytest
 from PIL import Image
 
 from conftest import ROOT
+from invented_results import WRONG_VALUE, timings, verdicts
 
-RESULTS = ROOT / "reports/results"
 HOSTILE = '=1+1 <img src=x onerror="document.title=1+1"> $x^2$ | *a*'
 
 
-def edited(program, name, source="headline.json", change=lambda document: None, workload="blur-u8x1-k5"):
-    """A copy of a results file, cut down to one workload or operator."""
-    document = json.loads((RESULTS / source).read_text())
-    document["benchmarks"] = [row for row in document.get("benchmarks", []) if row["workload"] == workload]
-    document["verdicts"] = [each for each in document.get("verdicts", []) if each["op"] == "blur"]
+def edited(program, name, source=timings, change=lambda document: None):
+    document = source()
     change(document)
     (program.folder / name).write_text(json.dumps(document))
     return name
 
 
 def row_of(document, variant):
-    return next(row for row in document["benchmarks"] + document["verdicts"] if row["variant"] == variant)
+    return next(
+        row for row in document.get("benchmarks") or document["verdicts"] if row["variant"] == variant
+    )
 
 
 def scaled(factor):
@@ -40,10 +39,10 @@ def test_the_page_opens_in_a_browser_and_names_stay_text(pixelproof):
     chromium = shutil.which("chromium")
     if not chromium:
         pytest.skip("no Chromium")
-    timings = edited(
+    renamed = edited(
         pixelproof, "timings.json", change=lambda document: row_of(document, "tiled").update(variant=HOSTILE)
     )
-    pixelproof("report", timings, edited(pixelproof, "verdicts.json", "verify.json"), "-o", "report")
+    pixelproof("report", renamed, edited(pixelproof, "verdicts.json", verdicts), "-o", "report")
     report = pixelproof.folder / "report"
     alone = shutil.copy(report / "index.html", pixelproof.folder / "alone.html")
     browser = [
@@ -74,12 +73,20 @@ def test_the_page_opens_in_a_browser_and_names_stay_text(pixelproof):
     assert {path.suffix for path in report.glob("plots/overview.*")} == {".svg", ".png", ".pdf"}
 
 
-def test_a_wrong_result_never_wins(pixelproof):
+def test_a_wrong_or_bounded_result_never_wins(pixelproof):
     def cheat(document):
         row_of(document, "naive").update(real_time=1.0, check="wrong")
 
     pixelproof("report", edited(pixelproof, "timings.json", change=cheat), "-o", "report")
-    assert "| blur-u8x1-k5 | packed-running-sum |" in (pixelproof.folder / "report/summary.md").read_text()
+    summary = (pixelproof.folder / "report/summary.md").read_text()
+    assert (
+        "| blur-k5 | running-sum | 200.0 | 50% | 1.50\N{MULTIPLICATION SIGN} their-box (wrong) |" in summary
+    )
+
+
+def test_the_published_summary_is_drawn_from_the_published_results(pixelproof):
+    pixelproof("report", *sorted((ROOT / "reports/results").glob("*.json")), "-o", "report")
+    assert (pixelproof.folder / "report/summary.md").read_text() == (ROOT / "reports/summary.md").read_text()
 
 
 def test_shards_add_up_and_a_repeated_seed_counts_once(pixelproof):
@@ -92,17 +99,17 @@ def test_shards_add_up_and_a_repeated_seed_counts_once(pixelproof):
 @pytest.mark.parametrize(
     ("source", "change", "status", "words"),
     [
-        ("headline.json", scaled(1.01), 0, "regressions: 0"),
-        ("headline.json", scaled(1.1), 1, "slower"),
-        ("headline.json", scaled(0.8), 0, "faster"),
-        ("headline.json", lambda new: row_of(new, "auto").update(rounds=[10, 100, 1000]), 0, "unclear"),
-        ("headline.json", lambda new: row_of(new, "auto").update(output_hash="0"), 1, "output changed"),
-        ("headline.json", lambda new: new["benchmarks"].pop(), 1, "missing"),
-        ("verify.json", lambda new: None, 0, "regressions: 0"),
-        ("verify.json", lambda new: new["context"].update(backend="sim"), 1, "gpu -> sim"),
+        (timings, scaled(1.01), 0, "regressions: 0"),
+        (timings, scaled(1.1), 1, "slower"),
+        (timings, scaled(0.8), 0, "faster"),
+        (timings, lambda new: row_of(new, "auto").update(rounds=[10, 100, 1000]), 0, "unclear"),
+        (timings, lambda new: row_of(new, "auto").update(output_hash="0"), 1, "output changed"),
+        (timings, lambda new: new["benchmarks"].pop(), 1, "missing"),
+        (verdicts, lambda new: None, 0, "regressions: 0"),
+        (verdicts, lambda new: new["context"].update(backend="sim"), 1, "gpu -> sim"),
         (
-            "verify.json",
-            lambda new: row_of(new, "naive").update(findings=row_of(new, "npp-box")["findings"]),
+            verdicts,
+            lambda new: row_of(new, "naive").update(findings=[WRONG_VALUE]),
             1,
             "new finding",
         ),
