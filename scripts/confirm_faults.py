@@ -205,6 +205,27 @@ def opencv_two_wide_blur() -> str:
     return f"OpenCV {cv2.__version__}: by level, a flat image 35 pixels wide becomes {levels}"
 
 
+@fault
+def scipy_wide_reflect() -> str:
+    scipy = importlib.import_module("scipy")
+    results = {}
+    for outside in (0, 100):
+        memory = np.full(6, outside, "i2")
+        memory[2:4] = 0
+        results[outside] = scipy.ndimage.correlate(memory[2:4], np.ones(16), mode="reflect").tolist()
+    return f"SciPy {scipy.__version__}: by what lies beside them in memory, two zeros filter to {results}"
+
+
+@fault
+def pillow_rounding() -> str:
+    image, filters = (importlib.import_module(f"PIL.{name}") for name in ("Image", "ImageFilter"))
+    corner = image.fromarray(np.array([[0, 254], [254, 254]], "u1"))
+    mean = corner.filter(filters.BoxBlur((1, 2))).getpixel((0, 0))
+    below, above = (image.new("RGBA", (1, 1), colour) for colour in ((0, 0, 255, 1), (0, 0, 0, 170)))
+    blue = image.alpha_composite(below, above).getpixel((0, 0))[2]
+    return f"Pillow {image.__version__}: BoxBlur makes 762/5 {mean}; alpha_composite makes 255/511 {blue}"
+
+
 def main(names: list[str]) -> int:
     if unknown := set(names) - FAULTS.keys():
         print(f"{min(unknown)} is none of {', '.join(FAULTS)}", file=sys.stderr)

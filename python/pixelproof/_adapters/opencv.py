@@ -32,6 +32,11 @@ def filter2d(image: Array, weights: Array, anchor: Pair, border: str) -> Array:
     return cv2.filter2D(image, -1, weights, anchor=anchor, borderType=BORDERS[border])
 
 
+def summed_directly(weights: Array) -> bool:
+    """OpenCV documents that large kernels go through a DFT, whose error no single window bounds."""
+    return bool(weights.size < 50)
+
+
 def connected_components(mask: Array, connectivity: int, stats: bool) -> Any:
     _, labels, boxes, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
         mask, connectivity, cv2.CV_32S, cv2.CCL_SAUF
@@ -44,6 +49,13 @@ adapter = adapters_for("opencv", f"OpenCV {cv2.__version__}")
 ADAPTERS = [
     adapter("blur", blur, ("other-tie-rule",), types=["u8", "u16", "s16"], border=UNWRAPPED),
     adapter("border", copy_make_border),
-    adapter("filter", filter2d, types=["u8", "u16", "s16"], border=UNWRAPPED, accuracy="bounded"),
+    adapter(
+        "filter",
+        filter2d,
+        types=["u8", "u16", "s16"],
+        weights=summed_directly,
+        border=UNWRAPPED,
+        accuracy="bounded",
+    ),
     adapter("label", connected_components, types="u8"),
 ]
