@@ -1,9 +1,11 @@
 #include "io/weights.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/files.hpp"
 #include "io/flags.hpp"
@@ -32,7 +34,13 @@ class WeightsParser {
 
  private:
   static std::string_view without_comment(std::string_view line) {
-    return line.substr(0, std::min(line.find('#'), line.find("//")));
+    // A spreadsheet's #REF! or #N/A is a bad cell. As a comment, it would drop its row unnoticed.
+    const std::size_t hash = line.find('#');
+    const std::string_view word = hash == std::string_view::npos ? "" : line.substr(hash + 1, 2);
+    const bool bad_cell = word.size() == 2 && std::ranges::all_of(word, [](char letter) {
+                            return (letter >= 'A' && letter <= 'Z') || letter == '/';
+                          });
+    return line.substr(0, std::min(bad_cell ? line.size() : hash, line.find("//")));
   }
 
   static int deepest_nesting(std::string_view text) {
