@@ -1,4 +1,5 @@
 // PBM, PGM and PPM, plain or raw. Samples load as stored, whatever the file's maximum.
+#include <csetjmp>
 #include <cstdio>
 #include <memory>
 
@@ -15,26 +16,34 @@ namespace {
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 using Row = std::unique_ptr<tuple, void (*)(void*)>;
 
-/// Left to itself, the library would print the message and exit.
-void throw_on_errors() {
-  pm_setusererrormsgfn([](const char* message) { refuse("bad PGM or PPM: {}", message); });
+/// Left to itself, the library would print the message and exit. Throwing from its handler would leak the
+/// message.
+template <class Call>
+void refuse_on_error(Call call) {
+  static std::string message;
+  pm_setusererrormsgfn([](const char* text) { message = text; });
+  static std::jmp_buf on_error;
+  pm_setjmpbuf(&on_error);
+  // NOLINTNEXTLINE(*-setjmp-longjmp, cert-err52-cpp): the jump leaves only C frames and `call`.
+  if (setjmp(on_error) != 0) refuse("bad PGM or PPM: {}", message);
+  call();
 }
 
 }  // namespace
 
 Image decode_netpbm(const std::string& contents) {
-  throw_on_errors();
   const File file(fmemopen(const_cast<char*>(contents.data()), contents.size(), "r"), std::fclose);
   if (!file) throw std::bad_alloc();
   pam header{};
-  pnm_readpaminit(file.get(), &header, PAM_STRUCT_SIZE(tuple_type));
+  refuse_on_error([&] { pnm_readpaminit(file.get(), &header, PAM_STRUCT_SIZE(tuple_type)); });
   Image image = image_for({header.maxval > 255 ? Type::u16 : Type::u8, header.width, header.height,
                            static_cast<int>(header.depth)},
                           contents, 8);
   const double scale = PAM_FORMAT_TYPE(header.format) == PBM_TYPE ? 255 : 1;
-  const Row row(pnm_allocpamrow(&header), std::free);
+  Row row(nullptr, std::free);
+  refuse_on_error([&] { row.reset(pnm_allocpamrow(&header)); });
   for (std::int64_t y = 0; y < image.height; ++y) {
-    pnm_readpamrow(&header, row.get());
+    refuse_on_error([&] { pnm_readpamrow(&header, row.get()); });
     for (std::int64_t at = 0; at < image.width * image.channels; ++at) {
       const sample level = row.get()[at / image.channels][at % image.channels];
       image.set(image.index(0, y, 0) + at, scale * static_cast<double>(level));

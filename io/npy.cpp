@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xtensor/xnpy.hpp>
 
 #include "io/files.hpp"
@@ -29,8 +30,11 @@ Header read_header(std::ifstream& file) try {
   unsigned char minor = 0;
   xt::detail::read_magic(file, &major, &minor);
   Header header;
-  const std::string text = major == 1 ? xt::detail::read_header_1_0(file) : xt::detail::read_header_2_0(file);
-  if (text.empty()) refuse("its header is empty");
+  std::string text = major == 1 ? xt::detail::read_header_1_0(file) : xt::detail::read_header_2_0(file);
+  // Without a shape, xtensor's parser would read before the start of an empty string.
+  std::erase(text, ' ');
+  const std::size_t shape_at = std::min(text.find("'shape'"), text.size());
+  if (!text.substr(shape_at).starts_with("'shape':(")) refuse("its header has no shape");
   xt::detail::parse_header(text, header.type, &header.fortran_order, header.shape);
   return header;
 } catch (const std::ios::failure&) {
