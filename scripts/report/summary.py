@@ -154,6 +154,11 @@ class DeviceSummary:
     verdicts: list[Verdict]
 
     @property
+    def title(self) -> str:
+        """CPU libraries run as they are; only kernels are simulated."""
+        return "CPU, with kernels on the simulator" if self.name == "simulator" else self.name
+
+    @property
     def by_operator(self) -> dict[str, list[Contest]]:
         return grouped(self.contests, lambda contest: contest.first.op)
 
