@@ -43,9 +43,9 @@ find_package(rapidcheck REQUIRED)
 find_package(xtensor REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libtiff-4 libturbojpeg)
-find_library(NETPBM_LIBRARY netpbm REQUIRED)
+find_library(NETPBM_LIBRARY NAMES netpbm libnetpbm.so.11 REQUIRED)  # conda-forge has only the versioned name.
 find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 
 # Every file that matches is built, so a new variant or operator needs no edit here.
 function(pixelproof_glob result)
@@ -83,10 +83,18 @@ add_library(suite OBJECT ${sources})
 set_target_properties(suite PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(suite PUBLIC pixelproof Eigen3::Eigen PkgConfig::GMP PNG::PNG PkgConfig::PICTURES ${NETPBM_LIBRARY}
                       ${TIFFXX_LIBRARY} Threads::Threads benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json)
-target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS} ${STB_INCLUDE_DIR})
+target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
+if(STB_INCLUDE_DIR)
+  target_include_directories(suite SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+else()
+  message(STATUS "stb was not found, so BMP files will be refused. Set STB_INCLUDE_DIR to include them")
+  set_source_files_properties(io/bmp.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_compile_definitions(suite PUBLIC PIXELPROOF_WITHOUT_STB)
+endif()
 add_library(search OBJECT ${searching})
 target_link_libraries(search PUBLIC suite rapidcheck)
-set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2)  # Compares gigabytes.
+# It compares gigabytes.
+set_source_files_properties(proptests/pixel_operator.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 # GCC 12 sees uninitialised reads inside std::optional that are not there.
 set_source_files_properties(cli/check.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
 target_precompile_headers(suite PRIVATE <algorithm> <filesystem> <functional> <map> <Eigen/Core> <fmt/format.h> <gmpxx.h>
@@ -120,7 +128,7 @@ if(PIXELPROOF_SANITIZE)
   # UBSan traps instead of linking its runtime, whose handlers would displace the simulator's.
   foreach(target pixelproof suite search program)
     target_compile_options(${target} PRIVATE -g1 -fsanitize=address,undefined -fsanitize-undefined-trap-on-error
-                           -D_GLIBCXX_ASSERTIONS)
+                           -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
   endforeach()
   target_link_options(pixelproof PRIVATE -fsanitize=address)
   target_link_options(suite INTERFACE -fsanitize=address)

@@ -3,6 +3,7 @@ name: pixelproof
 channels: [conda-forge]
 dependencies:
   - benchmark
+  - binutils
   - cli11
   - cmake >=3.25
   - cuda-cudart-dev
@@ -20,12 +21,12 @@ dependencies:
   - libnpp-dev
   - libpng
   - libtiff
+  - make
   - netpbm
   - ninja
   - nlohmann_json
   - pkg-config
   - python >=3.11
   - rapidcheck
-  - stb
   - xtensor <0.26
   - zlib

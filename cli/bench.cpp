@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bench/contest.hpp"
 #include "cli/kernel_files.hpp"

@@ -1,6 +1,7 @@
 #include "cli/findings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/files.hpp"
 #include "proptests/pixel_operator.hpp"

@@ -1,6 +1,7 @@
 #include "cli/kernel_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "cli/shared.hpp"

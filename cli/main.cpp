@@ -3,7 +3,7 @@
 #include <functional>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "proptests/operator.hpp"

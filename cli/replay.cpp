@@ -1,5 +1,5 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/findings.hpp"
 #include "cli/kernel_files.hpp"

@@ -1,5 +1,5 @@
 // Known bugs, as stories that run. Whatever a story says of a peer is measured when it runs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/contest.hpp"
 #include "cli/findings.hpp"

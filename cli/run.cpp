@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/kernel_files.hpp"
 #include "cli/shared.hpp"

@@ -4,6 +4,7 @@
 
 #include <boost/property_tree/xml_parser.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/findings.hpp"
 

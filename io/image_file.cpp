@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/files.hpp"
 #include "io/npy.hpp"
@@ -17,6 +18,7 @@ const PictureFormat& format_of(const std::filesystem::path& path) {
     if (std::ranges::count(format.extensions, extension_of(path)) != 0) return format;
     known.insert(known.end(), format.extensions.begin(), format.extensions.end());
   }
+  if (extension_of(path) == ".bmp") refuse("BMP needs stb, which this build lacks; use .png");
   refuse("its extension is not one of {}", fmt::join(known, " "));
 }
 
@@ -32,7 +34,9 @@ const std::vector<PictureFormat>& picture_formats() {
        {1, 2, 3, 4},
        decode_tiff,
        encode_tiff},
+#ifndef PIXELPROOF_WITHOUT_STB
       {{".bmp"}, {Type::u8}, {3, 4}, decode_bmp, encode_bmp},
+#endif
       {{".pgm"}, {Type::u8, Type::u16}, {1}, decode_netpbm, encode_netpbm},
       {{".ppm"}, {Type::u8, Type::u16}, {3}, decode_netpbm, encode_netpbm},
       {{".pnm"}, {Type::u8, Type::u16}, {1, 3}, decode_netpbm, encode_netpbm},

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/tokenizer.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/files.hpp"
 #include "io/image_file.hpp"

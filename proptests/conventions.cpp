@@ -1,6 +1,6 @@
 #include "proptests/conventions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/weights.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "proptests/draw.hpp"
 #include "runtime/hash.hpp"

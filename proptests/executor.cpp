@@ -1,6 +1,6 @@
 #include "proptests/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "proptests/stage.hpp"
 

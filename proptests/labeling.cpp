@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/stats_table.hpp"
 #include "proptests/patterns.hpp"

@@ -1,6 +1,6 @@
 #include "proptests/window_laws.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pixelproof {
 namespace {

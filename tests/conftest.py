@@ -20,6 +20,8 @@ class Program:
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, **options
         )
+        if "BMP needs stb" in done.stderr:
+            pytest.skip("built without stb")
         assert done.returncode == status, done.stdout + done.stderr
         return done
 

@@ -103,6 +103,7 @@ TEST_F(Fuzz, ArraysAndPictures) {
   Image image({Type::u8, 3, 2, 3});
   image.bytes = random_mask(9, 2, 1, 50, 1).bytes;
   for (const char* name : {"image.npy", "image.png", "image.tif", "image.bmp", "image.ppm"}) {
+    if (!is_image_path(name)) continue;  // BMP is optional.
     expect_taken_or_refused(name, encode_images(folder / name, {{image}, Axes::hwc}), [](const auto& path) {
       for (const Image& read : read_images(path).images) ASSERT_EQ(std::ssize(read.bytes), read.byte_count());
     });

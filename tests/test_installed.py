@@ -25,11 +25,16 @@ def installed(tmp_path):
     return shutil.move(tmp_path / "first", tmp_path / "moved here")
 
 
-def test_it_brings_its_libraries_and_verifies_a_kernel_and_reports(installed, tmp_path):
-    program = installed / "bin/pixelproof"
-    libraries = output_of("ldd", program)
+def test_it_brings_its_libraries(installed):
+    if "x86_64-conda" in (PROGRAM.parent.parent / "CMakeCache.txt").read_text():
+        pytest.skip("conda's linker flags put the environment's libraries first")
+    libraries = output_of("ldd", installed / "bin/pixelproof")
     for name in ("libpixelproof", "libgmp", "libpng", "libtiff", "libbenchmark"):
         assert f"{installed}/bin/../lib/{name}" in libraries
+
+
+def test_it_verifies_a_kernel_and_reports(installed, tmp_path):
+    program = installed / "bin/pixelproof"
     (tmp_path / "mine.cu").write_text(output_of(program, "new", "convert"))
     output_of(
         program, "verify", "convert", "--kernel=mine.cu", "--cases=5", "--json=verify.json", cwd=tmp_path

@@ -1,6 +1,6 @@
 #include "reference/label.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/workload.hpp"
 #include "proptests/patterns.hpp"

@@ -1,6 +1,6 @@
 #include "reference/label.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/image_file.hpp"
 #include "io/label_picture.hpp"
