@@ -186,6 +186,17 @@ TEST_P(Api, ABadLabelIsLeftOutAndSetsTheFlag) {
   }
 }
 
+TEST_P(Api, StatsOfAlignedRowsOfAnOddWidth) {
+  const auto labels = array<int>(std::vector<int>(132 * 8, 7));
+  for (const std::string& name : sound("label-stats")) {
+    const auto rows = array<ComponentStats>(std::vector<ComponentStats>(1));
+    const auto count = array<std::int64_t>({0});
+    label_stats(labels.view(Type::s32, 132, 8).region(0, 0, 129, 8), {{rows.data(), 1, count.data()}},
+                options(nullptr, name));
+    EXPECT_EQ(rows.values()[0].area, 129 * 8) << name;
+  }
+}
+
 TEST_P(Api, RunningOutOfMemoryIsAnErrorAndTheNextCallWorks) {
   EXPECT_TRUE(throws(ErrorKind::unavailable, "out of memory",
                      [] { return Buffer(std::size_t{1} << 50, GetParam()); }));

@@ -126,8 +126,10 @@ Batch scratch_like(Batch batch, Context& context) {
   const auto packed = [&](ImageRecord image) {
     image.data = data + image.pixels_before * sizeof(unsigned);
     image.row_pitch = int64_t{image.width} * sizeof(unsigned);
+    batch.alignment = 1 << std::countr_zero<std::uint64_t>(image.row_pitch | batch.alignment);
     return image;
   };
+  batch.alignment = sizeof(uint4);  // That of scratch memory, until a row's length lowers it.
   batch.first = packed(batch.first);
   batch.image_pitch = batch.first.row_pitch * batch.first.height;
   if (batch.ragged == nullptr) return batch;
