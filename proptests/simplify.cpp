@@ -83,6 +83,29 @@ void crop(const Case& test, Changes& changes) {
   }
 }
 
+/// Takes a row or a column out of the middle, which brings the samples that matter closer together.
+Simplification squeeze(bool column, std::int64_t line) {
+  return on_each_input([=](Image& image) {
+    if (line >= (column ? image.width : image.height) - 1) return;
+    Image rest({image.type, image.width - (column ? 1 : 0), image.height - (column ? 0 : 1), image.channels});
+    for (std::int64_t sample = 0, kept = 0; sample < image.samples(); ++sample) {
+      const std::int64_t pixel = sample / image.channels;
+      if ((column ? pixel % image.width : pixel / image.width) != line)
+        rest.copy_sample(kept++, image, sample);
+    }
+    image = std::move(rest);
+  });
+}
+
+void close_gaps(const Case& test, Changes& changes) {
+  const Image& image = test.first_input();
+  if (test.items.size() > 1 || image.pixels() > 4 * few_samples) return;
+  for (const bool column : {false, true}) {
+    for (std::int64_t line = 1; line < (column ? image.width : image.height) - 1; ++line)
+      changes.push_back(squeeze(column, line));
+  }
+}
+
 void drop_channels(const Case& test, Changes& changes) {
   const int channels = test.first_input().channels;
   // Keeping the last one too keeps an alpha channel.
@@ -134,7 +157,8 @@ void plain_samples(const Case& test, Changes& changes) {
 
 Changes simplifications(const Case& test) {
   Changes changes;
-  for (const auto offer : {drop_items, crop, drop_channels, plain_placement, plain_flags, plain_samples})
+  for (const auto offer :
+       {drop_items, crop, drop_channels, plain_placement, plain_flags, plain_samples, close_gaps})
     offer(test, changes);
   return changes;
 }
