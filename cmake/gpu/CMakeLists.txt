@@ -1,5 +1,6 @@
 # The GPU's modules. They have a directory of their own because a file's language is set per directory, and the
 # top one builds the same .cu files as C++.
+add_library(CUDA::nvToolsExt INTERFACE IMPORTED)  # CMake 3.25.1 fails without it, and CUDA 13 has none.
 find_package(CUDAToolkit 12.5 REQUIRED)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # Debian 12 has CMake 3.25.1, which does not know it.
