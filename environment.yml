@@ -21,7 +21,6 @@ dependencies:
   - libnpp-dev
   - libpng
   - libtiff
-  - make
   - netpbm
   - ninja
   - nlohmann_json

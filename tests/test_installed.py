@@ -45,7 +45,13 @@ def test_it_verifies_a_kernel_and_reports(installed, tmp_path):
 
 def test_a_program_builds_against_it(installed, tmp_path):
     output_of(
-        "cmake", "-S", ROOT / "examples/cpp", "-B", tmp_path / "built", f"-DCMAKE_PREFIX_PATH={installed}"
+        "cmake",
+        "-GNinja",
+        "-S",
+        ROOT / "examples/cpp",
+        "-B",
+        tmp_path / "built",
+        f"-DCMAKE_PREFIX_PATH={installed}",
     )
     output_of("cmake", "--build", tmp_path / "built")
     assert (
