@@ -1,5 +1,7 @@
 #include "proptests/executor.hpp"
 
+#include <map>
+
 #include <fmt/format.h>
 
 #include "proptests/stage.hpp"
@@ -22,15 +24,20 @@ Status status_of(const Error& error) {
   }
 }
 
+/// Kept for the thread's life: creating a stream costs more than most cases do.
+const std::pair<OwnedStream, OwnedStream>& streams_of(Backend backend) {
+  thread_local std::map<Backend, std::pair<OwnedStream, OwnedStream>> streams;
+  return streams.try_emplace(backend, backend, backend).first->second;
+}
+
 }  // namespace
 
 Outcome execute(const Case& test, const Trial& trial) try {
   Device& on = device(trial.backend);
   on.set_conditions(trial.conditions);
-  const OwnedStream stream(trial.backend);
+  const auto& [stream, rival_stream] = streams_of(trial.backend);
   Stage stage(test, stream.get(), trial.conditions.poison);
   if (trial.rival) {
-    const OwnedStream rival_stream(trial.backend);
     Stage rival(*trial.rival, rival_stream.get(), trial.conditions.poison);
     on.jostle(stream.get().handle, trial.conditions.schedule_seed);
     on.jostle(rival_stream.get().handle, ~trial.conditions.schedule_seed);
@@ -68,7 +75,7 @@ std::vector<bool> accepted_by(const Case& test, const std::vector<std::string>& 
     }
   };
   unless_refused([&] {
-    Stage stage(test, backend, 0);
+    Stage stage(test, streams_of(backend).first.get(), 0);
     for (std::size_t index = 0; index < variants.size(); ++index) {
       unless_refused([&] {
         stage.run({.variant = variants[index], .dry_run = true});

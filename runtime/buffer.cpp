@@ -16,12 +16,13 @@ void check_range(std::size_t offset, std::size_t bytes, std::size_t size) {
 }  // namespace
 
 Buffer::Buffer(std::size_t bytes, Stream stream)
-    : memory_(static_cast<std::byte*>(device(stream.backend).allocate(bytes)), Release{stream.backend}),
+    : memory_(static_cast<std::byte*>(device(stream.backend).allocate(bytes, stream.handle)),
+              Release{stream.backend, stream.handle}),
       size_(bytes),
       stream_(stream) {}
 
 void Buffer::Release::operator()(std::byte* memory) const noexcept {
-  release_quietly([&] { device(backend).release(memory); });
+  release_quietly([&] { device(backend).release(memory, stream); });
 }
 
 void Buffer::upload(const void* host, std::size_t bytes, std::size_t offset) {

@@ -26,8 +26,9 @@ class Device {
   virtual std::string name() = 0;
   virtual int multiprocessors() = 0;
 
-  virtual void* allocate(std::size_t bytes) = 0;
-  virtual void release(void* memory) = 0;
+  /// `stream` is where the memory will be used.
+  virtual void* allocate(std::size_t bytes, CUstream_st* stream) = 0;
+  virtual void release(void* memory, CUstream_st* stream) = 0;
   virtual void* allocate_in_order(std::size_t bytes, CUstream_st* stream) = 0;
   virtual void release_in_order(void* memory, CUstream_st* stream) = 0;
 
@@ -41,6 +42,7 @@ class Device {
   virtual void destroy_stream(CUstream_st* stream) = 0;
   virtual void synchronize(CUstream_st* stream) = 0;
 
+  /// On the GPU they hold for the calling thread, whose buffers must then go before their streams do.
   virtual void set_conditions(std::optional<Conditions> conditions) = 0;
   /// Since the conditions were last set. The GPU's is empty.
   virtual Trace trace() = 0;

@@ -1,6 +1,8 @@
 // The GPU back end: the calling thread's current CUDA device.
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include <pixelproof/check_cuda.hpp>
@@ -22,6 +24,45 @@ int current_device() {
   int index = 0;
   check_cuda(cudaGetDevice(&index), "find the device");
   return index;
+}
+
+/// While it lives, this thread may make the calls that a capture in progress forbids.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { exchange(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    release_quietly([&] { exchange(); });
+  }
+
+ private:
+  void exchange() { check_cuda(cudaThreadExchangeStreamCaptureMode(&mode_), "set the capture mode"); }
+
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+/// The default pool returns its memory at every synchronisation, and mapping it again outlasts most
+/// operators.
+cudaMemPool_t scratch_pool() {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const int index = current_device();
+  const std::scoped_lock lock(mutex);
+  if (!pools.contains(index)) {
+    const RelaxedCapture relaxed;
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = index;
+    cudaMemPool_t pool = nullptr;
+    check_cuda(cudaMemPoolCreate(&pool, &properties), "create a pool for scratch memory");
+    std::uint64_t kept_bytes = 256 << 20;
+    check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+               "set how much a pool keeps");
+    pools[index] = pool;
+  }
+  return pools.at(index);
 }
 
 /// A captured copy reads its source at every replay, so the graph gets a source of its own.
@@ -54,17 +95,20 @@ class GpuDevice final : public Device {
     return count;
   }
 
-  void* allocate(std::size_t bytes) override {
+  // Under test, buffers come from the pool: cudaFree would wait for the cases of every other thread.
+  void* allocate(std::size_t bytes, CUstream_st* stream) override {
+    if (conditions_) return from_pool(bytes, stream);
     void* memory = nullptr;
     check_cuda(cudaMalloc(&memory, bytes), allocating(bytes).c_str());
     return memory;
   }
 
-  void release(void* memory) override { check_cuda(cudaFree(memory), "free device memory"); }
+  void release(void* memory, CUstream_st* stream) override {
+    check_cuda(conditions_ ? cudaFreeAsync(memory, stream) : cudaFree(memory), "free device memory");
+  }
 
   void* allocate_in_order(std::size_t bytes, CUstream_st* stream) override {
-    void* memory = nullptr;
-    check_cuda(cudaMallocAsync(&memory, bytes, stream), allocating(bytes).c_str());
+    void* memory = from_pool(bytes, stream);
     if (conditions_) fill(memory, conditions_->poison, bytes, stream);
     return memory;
   }
@@ -130,13 +174,19 @@ class GpuDevice final : public Device {
     return "allocate " + std::to_string(bytes) + " bytes of device memory";
   }
 
+  static void* from_pool(std::size_t bytes, CUstream_st* stream) {
+    void* memory = nullptr;
+    check_cuda(cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(), stream), allocating(bytes).c_str());
+    return memory;
+  }
+
   static bool is_pinned(const void* host) {
     cudaPointerAttributes attributes{};
     check_cuda(cudaPointerGetAttributes(&attributes, host), "query host memory");
     return attributes.type != cudaMemoryTypeUnregistered;
   }
 
-  std::optional<Conditions> conditions_;
+  static inline thread_local std::optional<Conditions> conditions_;
 };
 
 }  // namespace

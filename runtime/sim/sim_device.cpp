@@ -14,19 +14,19 @@ class SimDevice final : public Device {
   std::string name() override { return "simulator"; }
   int multiprocessors() override { return sim::multiprocessors; }
 
-  void* allocate(std::size_t bytes) override {
+  void* allocate(std::size_t bytes, CUstream_st* /*stream*/) override {
     void* memory = nullptr;
     check_cuda(sim::allocate(&memory, bytes), ("allocate " + std::to_string(bytes) + " bytes").c_str());
     return memory;
   }
 
-  void release(void* memory) override {
+  void release(void* memory, CUstream_st* /*stream*/) override {
     const cudaError_t status = sim::synchronize();  // As cudaFree does.
     sim::Machine::lock()->memory().release(memory);
     check_cuda(status, "free device memory");
   }
 
-  void* allocate_in_order(std::size_t bytes, CUstream_st* /*stream*/) override { return allocate(bytes); }
+  void* allocate_in_order(std::size_t bytes, CUstream_st* stream) override { return allocate(bytes, stream); }
 
   void release_in_order(void* memory, CUstream_st* stream) override {
     check_cuda(sim::release(memory, stream), "free scratch memory");

@@ -48,6 +48,7 @@ class PIXELPROOF_API Buffer {
  private:
   struct Release {
     Backend backend;
+    CUstream_st* stream;
     void operator()(std::byte* memory) const noexcept;
   };
 
