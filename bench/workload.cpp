@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "proptests/parallel.hpp"
 #include "runtime/random.hpp"
 
 namespace pixelproof {
@@ -45,16 +46,17 @@ Image random_image(const Shape& shape, std::uint64_t seed) {
 Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const {
   const auto make = [plan = *this] {
     Case test{plan.op, plan.flags, std::vector<Item>(plan.images), plan.placement};
-    std::uint64_t seed = 0;
-    for (int index = 0; index < plan.images; ++index) {
+    for_each_in_parallel(plan.images, plan.width * plan.height, [&](std::size_t item) {
+      const auto index = static_cast<std::int64_t>(item);
+      std::uint64_t seed = item * plan.channels.size();
       // Ragged images come in pairs, one as much wider and the other narrower, to keep the pixel count.
       const std::int64_t change =
           plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
       for (const int count : plan.channels) {
-        test.items[index].inputs.push_back(
+        test.items[item].inputs.push_back(
             random_image({plan.type, plan.width + change, plan.height, count}, ++seed));
       }
-    }
+    });
     return test;
   };
   return {std::move(name), op, suite, make, std::move(sweep), for_peers};

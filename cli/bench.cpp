@@ -1,3 +1,5 @@
+#include <future>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -53,6 +55,7 @@ void print_rows(const Json& rows) {
   }
   fmt::print("\n");
   print_table(table);
+  std::fflush(stdout);
 }
 
 void recommend(const Json& rows) {
@@ -86,7 +89,13 @@ int bench(const Common& common, const BenchArguments& arguments) {
   for (const std::string& failure : load_failures(Backend::gpu)) fmt::print("not run: {}\n", failure);
 
   Json all = Json::array();
-  for (const Workload& workload : workloads) {
+  // The next workload's images are made while this one is timed.
+  std::future<Case> upcoming = std::async(std::launch::async, workloads.front().make);
+  for (std::size_t index = 0; index < workloads.size(); ++index) {
+    Workload workload = workloads[index];
+    Case test = upcoming.get();
+    workload.make = [&] { return std::move(test); };
+    if (index + 1 < workloads.size()) upcoming = std::async(std::launch::async, workloads[index + 1].make);
     const Json rows = run_contest(workload, {common.variants, arguments.warm});
     print_rows(rows);
     all.insert(all.end(), rows.begin(), rows.end());

@@ -58,17 +58,22 @@ PartitionFaults compare_partitions(const Image& right, const Image& got) {
   PartitionFaults faults;
   std::unordered_map<double, double> got_for;
   std::unordered_map<double, double> right_for;
+  std::pair<double, double> agreed;  // Most pixels repeat the last pair, and need no lookup.
   for (std::int64_t pixel = 0; pixel < right.pixels(); ++pixel) {
     const double one = right.get(pixel);
     const double other = got.get(pixel);
     std::optional<std::int64_t>* fault = nullptr;
     if (one == 0 || other == 0) {
       if (one != other) fault = &faults.background;
-    } else {
+    } else if (agreed != std::pair(one, other)) {
       const bool split = got_for.try_emplace(one, other).first->second != other;
       const bool merged = right_for.try_emplace(other, one).first->second != one;
       if (split && merged && !faults.merged) faults.merged = pixel;
-      if (split || merged) fault = split ? &faults.split : &faults.merged;
+      if (split || merged) {
+        fault = split ? &faults.split : &faults.merged;
+      } else {
+        agreed = {one, other};
+      }
     }
     if (fault == nullptr) continue;
     ++faults.wrong_pixels;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/refuse.hpp"
+#include "proptests/parallel.hpp"
 #include "runtime/hash.hpp"
 
 namespace pixelproof {
@@ -46,12 +47,15 @@ std::vector<Answer> reference_answers(const Case& test) {
 std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& right,
                                    const std::vector<Answer>& got, Accuracy claim) {
   const Operator& op = find_operator(test.op);
+  std::vector<std::optional<Mismatch>> judged(test.items.size());
+  for_each_in_parallel(judged.size(), test.first_input().byte_count(), [&](std::size_t item) {
+    if (right[item] != got[item]) judged[item] = op.judge(test.job(item), right[item], got[item], claim);
+  });
   std::optional<Mismatch> first;
   std::int64_t total = 0;
   double error_sum = 0;
   for (std::size_t item = 0; item < test.items.size(); ++item) {
-    std::optional<Mismatch> found =
-        right[item] == got[item] ? std::nullopt : op.judge(test.job(item), right[item], got[item], claim);
+    std::optional<Mismatch>& found = judged[item];
     total += found ? found->total : right[item].image.samples();
     if (!found) continue;
     error_sum += found->bias * static_cast<double>(found->total);

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "proptests/parallel.hpp"
 #include "runtime/random.hpp"
 
 namespace pixelproof {
@@ -184,10 +185,12 @@ std::optional<Mismatch> PixelOperator::spot_check(const Job& job, const Answer& 
   const std::int64_t last_y = image.height - patch_height;
   // A line across and a line down meet every seam between tiles, whatever their size.
   constexpr std::int64_t longest_line = 1 << 13;
-  const std::int64_t across = std::min(image.width, longest_line);
-  const std::int64_t down = std::min(image.height, longest_line);
-  std::vector<Region> regions{{image.width - across, image.height / 2, across, 1},
-                              {image.width / 2, image.height - down, 1, down}};
+  constexpr std::int64_t piece = 512;
+  std::vector<Region> regions;
+  for (std::int64_t x = std::max<std::int64_t>(image.width - longest_line, 0); x < image.width; x += piece)
+    regions.push_back({x, image.height / 2, std::min(piece, image.width - x), 1});
+  for (std::int64_t y = std::max<std::int64_t>(image.height - longest_line, 0); y < image.height; y += piece)
+    regions.push_back({image.width / 2, y, 1, std::min(piece, image.height - y)});
   for (const std::int64_t y : {std::int64_t{0}, last_y / 2, last_y}) {
     for (const std::int64_t x : {std::int64_t{0}, last_x / 2, last_x})
       regions.push_back({x, y, patch_width, patch_height});
@@ -197,11 +200,13 @@ std::optional<Mismatch> PixelOperator::spot_check(const Job& job, const Answer& 
     regions.push_back({static_cast<std::int64_t>(random.below(last_x + 1)),
                        static_cast<std::int64_t>(random.below(last_y + 1)), patch_width, patch_height});
   }
-  for (const Region& region : regions) {
-    if (auto mismatch = compare(job, region, rounded(job, region), image.cropped(region), Accuracy::exact))
-      return mismatch;
-  }
-  return std::nullopt;
+  std::vector<std::optional<Mismatch>> found(regions.size());
+  for_each_in_parallel(regions.size(), image.byte_count(), [&](std::size_t index) {
+    const Region& region = regions[index];
+    found[index] = compare(job, region, rounded(job, region), image.cropped(region), Accuracy::exact);
+  });
+  const auto first = std::ranges::find_if(found, &std::optional<Mismatch>::has_value);
+  return first == found.end() ? std::nullopt : *first;
 }
 
 FlagSpec rounding_spec() {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/refuse.hpp"
+#include "proptests/parallel.hpp"
 #include "runtime/device.hpp"
 
 namespace pixelproof {
@@ -25,8 +26,8 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
     for (std::size_t item = 0; item < shapes.size(); ++item)
       shapes[item] = test.items[item].inputs[input].shape();
     DeviceImages& images = inputs_.emplace_back(shapes, placement.layout, placement.inputs, stream, poison);
-    for (std::size_t item = 0; item < shapes.size(); ++item)
-      images.upload(item, test.items[item].inputs[input]);
+    for_each_in_parallel(shapes.size(), shapes.front().byte_count(),
+                         [&](std::size_t item) { images.upload(item, test.items[item].inputs[input]); });
   }
   for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = op.output_shape(test.job(item));
   output_type_ = shapes.front().type;
@@ -49,10 +50,11 @@ std::vector<Answer> Stage::answers() const {
   std::vector<Answer> answers(test_.items.size());
   std::vector<std::int32_t> counts(answers.size());
   counts_.download(counts.data(), counts_.size());
-  for (std::size_t item = 0; item < answers.size() && (test_.placement.in_place || !output_.empty());
-       ++item) {
-    answers[item] = {written().download(item), {}, counts[item]};
-    answers[item].image.type = output_type_;
+  if (test_.placement.in_place || !output_.empty()) {
+    for_each_in_parallel(answers.size(), test_.first_input().byte_count(), [&](std::size_t item) {
+      answers[item] = {written().download(item), {}, counts[item]};
+      answers[item].image.type = output_type_;
+    });
   }
   if (table_.size() != 0) read_table(answers);
   return answers;
