@@ -47,7 +47,7 @@ int run(const Common& common, const RunArguments& arguments);
 struct VerifyArguments {
   Names ops;
   std::string seed = "1", budget, junit, save = "pixelproof-findings";
-  std::optional<int> cases;
+  std::optional<int> cases, threads;
   int timeout = 60;
   bool exhaustive = false, large = false;
 };

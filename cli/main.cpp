@@ -134,6 +134,10 @@ class CommandLine {
     added.add_option("--cases", verify_.cases, "How many for each variant")->check(CLI::Range(1, 100000000));
     added.add_option("--budget", verify_.budget, "Go on for this long, such as 90s, 10m or 2h")
         ->type_name("TIME");
+    added
+        .add_option("--threads", verify_.threads,
+                    "For a long run on a GPU: this many threads, and no worker process")
+        ->check(CLI::Range(1, 256));
     CLI::Option* exhaustive =
         added.add_flag("--exhaustive", verify_.exhaustive,
                        "Instead, try every input where they can be counted (needs a GPU)");

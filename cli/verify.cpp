@@ -10,6 +10,7 @@
 #include "cli/kernel_files.hpp"
 #include "cli/verdicts.hpp"
 #include "io/files.hpp"
+#include "proptests/parallel.hpp"
 #include "proptests/selection.hpp"
 #include "proptests/sweeps.hpp"
 
@@ -43,31 +44,42 @@ void draw_progress(const std::vector<std::atomic<double>>& shares) {
              std::string(static_cast<std::size_t>(std::min(done, 1.0) * width), '#'), width, 100 * done);
 }
 
-/// Operators run side by side, each with a worker of its own.
-std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& ops,
-                                          CampaignSettings settings) {
-  const std::size_t lanes = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, ops.size());
-  const std::size_t turns = (ops.size() + lanes - 1) / lanes;
-  if (settings.budget) *settings.budget /= static_cast<double>(turns);
-  std::vector<CampaignResult> results(ops.size());
-  std::vector<std::atomic<double>> shares(ops.size());
-  std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&] {
-    for (std::size_t index = next++; index < ops.size(); index = next++) {
-      results[index] = run_campaign(*ops[index], settings, [&](double share) { shares[index] = share; });
-    }
-  };
-  std::vector<std::future<void>> running;
-  while (running.size() < lanes) running.push_back(std::async(std::launch::async, take_turns));
-
+/// Calls `work(job, share done)` for each job, on `lanes` threads, with a progress bar on a terminal.
+void run_side_by_side(std::size_t jobs, std::size_t lanes,
+                      const std::function<void(std::size_t, std::atomic<double>&)>& work) {
+  std::vector<std::atomic<double>> shares(jobs);
+  std::future<void> all = std::async(std::launch::async, [&] {
+    for_each_on_threads(jobs, lanes, [&](std::size_t job) {
+      work(job, shares[job]);
+      shares[job] = 1;
+    });
+  });
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  for (std::future<void>& lane : running) {
-    while (on_terminal && lane.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready)
-      draw_progress(shares);
-    if (on_terminal) fmt::print(stderr, "\r\033[K");
-    lane.get();
-  }
-  return results;
+  while (on_terminal && all.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready)
+    draw_progress(shares);
+  if (on_terminal) fmt::print(stderr, "\r\033[K");
+  all.get();
+}
+
+/// Operators run side by side, each with a worker of its own. With `threads`, each is shared among them
+/// instead.
+std::vector<CampaignResult> run_campaigns(const std::vector<const Operator*>& ops, CampaignSettings settings,
+                                          std::optional<int> threads) {
+  const std::size_t shards = threads.value_or(1);
+  const std::size_t jobs = ops.size() * shards;
+  const std::size_t lanes =
+      threads ? shards : std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, jobs);
+  const std::size_t turns = (jobs + lanes - 1) / lanes;
+  if (settings.budget) *settings.budget /= static_cast<double>(turns);
+  std::vector<CampaignResult> parts(jobs);
+  run_side_by_side(jobs, lanes, [&](std::size_t job, std::atomic<double>& done) {
+    CampaignSettings own = settings;
+    if (threads) own.shard = Shard{static_cast<int>(job / ops.size()), *threads};
+    parts[job] = run_campaign(*ops[job % ops.size()], own, [&](double share) { done = share; });
+  });
+  for (std::size_t job = ops.size(); job < jobs; ++job) parts[job % ops.size()].merge(parts[job]);
+  parts.resize(ops.size());
+  return parts;
 }
 
 Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
@@ -87,15 +99,20 @@ Json run_sweeps(const std::vector<const Operator*>& ops, Backend backend) {
   return verdicts;
 }
 
-Json run_large(const std::vector<const Operator*>& ops, Backend backend) {
+Json run_large(const std::vector<const Operator*>& ops, Backend backend, int threads) {
   if (backend != Backend::gpu)
     throw Error(ErrorKind::unavailable, "--large needs a GPU: the simulator would take days");
+  std::vector<std::vector<LargeVerdict>> results(ops.size());
+  run_side_by_side(ops.size(), threads, [&](std::size_t job, std::atomic<double>& /*done*/) {
+    results[job] = verify_large(*ops[job], backend);
+  });
   Json all = Json::array();
-  for (const Operator* op : ops) {
+  for (std::size_t job = 0; job < ops.size(); ++job) {
+    const std::string& op = ops[job]->about.name;
     Json verdicts = Json::array();
-    for (const auto& [name, failure] : verify_large(*op, backend))
-      verdicts.push_back(plain_verdict(op->about.name, "size", name, 1, failure));
-    print_verdicts({op->about.name}, verdicts, false);
+    for (const auto& [name, failure] : results[job])
+      verdicts.push_back(plain_verdict(op, "size", name, 1, failure));
+    print_verdicts({op}, verdicts, false);
     all.insert(all.end(), verdicts.begin(), verdicts.end());
   }
   return all;
@@ -128,10 +145,10 @@ int verify(const Common& given, const VerifyArguments& arguments) {
   Json all = Json::array();
   Json classes = Json::object();
   if (arguments.exhaustive) all = run_sweeps(ops, settings.backend);
-  if (arguments.large) all = run_large(ops, settings.backend);
+  if (arguments.large) all = run_large(ops, settings.backend, arguments.threads.value_or(1));
   for (const CampaignResult& result : arguments.exhaustive || arguments.large
                                           ? std::vector<CampaignResult>()
-                                          : run_campaigns(ops, settings)) {
+                                          : run_campaigns(ops, settings, arguments.threads)) {
     const Json verdicts = record_verdicts(result, named, arguments.save);
     print_verdicts(result, verdicts, named);
     all.insert(all.end(), verdicts.begin(), verdicts.end());

@@ -36,8 +36,10 @@ std::vector<Contender> contenders_for(const Operator& op, const CampaignSettings
       if (variant->info.timed_only || !matches(settings.variants, variant->info.name) ||
           std::ranges::any_of(contenders, listed))
         continue;
-      const bool here = backend == settings.backend;
-      contenders.push_back({{variant->info, here ? "" : "it needs a GPU"}, here ? settings.cases : 0});
+      const bool may_crash = variant->info.role == Role::flawed || variant->info.role == Role::peer;
+      std::string not_run = backend == settings.backend ? "" : "it needs a GPU";
+      if (settings.shard && may_crash) not_run = "it may crash, which --threads would not survive";
+      contenders.push_back({{variant->info, not_run}, not_run.empty() ? settings.cases : 0});
     }
   }
   return contenders;
@@ -59,20 +61,6 @@ void put_to(Contender& contender, Worker& worker, Question& question, Trial tria
   // Restarts are slow, and what killed the worker has been recorded.
   if (!examination.findings.empty() && (worker.starts() != starts_before || !worker.is_running()))
     contender.wanted = verdict.cases;
-}
-
-using Aim = decltype(VariantInfo::aim);
-
-Case aimed(Case test, const Aim& aim, std::uint64_t turn) {
-  for (auto choices = aim.begin(); choices != aim.end(); choices = aim.upper_bound(choices->first)) {
-    const auto count = aim.count(choices->first);
-    const auto& [flag, value] =
-        *std::next(choices, static_cast<int>(fold_bytes(turn, choices->first) % count));
-    for (Item& item : test.items) item.flags.erase(flag);
-    test.flags[flag] = value;
-    if (value.empty()) test.flags.erase(flag);
-  }
-  return test;
 }
 
 /// Puts a case to those of the contenders that take it, and says whether any did.
@@ -114,20 +102,54 @@ LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& setti
 
 }  // namespace
 
+Case aimed(Case test, const Aim& aim, std::uint64_t turn) {
+  for (auto choices = aim.begin(); choices != aim.end(); choices = aim.upper_bound(choices->first)) {
+    const auto count = aim.count(choices->first);
+    const auto& [flag, value] =
+        *std::next(choices, static_cast<int>(fold_bytes(turn, choices->first) % count));
+    for (Item& item : test.items) item.flags.erase(flag);
+    test.flags[flag] = value;
+    if (value.empty()) test.flags.erase(flag);
+  }
+  return test;
+}
+
 bool Verdict::caught() const {
   const std::vector<std::string_view> named = split(variant.caught_by, ' ');
   return std::ranges::any_of(
       findings, [&](const Finding& finding) { return std::ranges::count(named, finding.kind) != 0; });
 }
 
+void CampaignResult::merge(const CampaignResult& other) {
+  cases += other.cases;
+  for (const auto& [name, count] : other.classes) classes[name] += count;
+  for (std::size_t index = 0; index < verdicts.size(); ++index) {
+    Verdict& own = verdicts[index];
+    const Verdict& added = other.verdicts.at(index);
+    own.cases += added.cases;
+    own.output_hash = fold(own.output_hash, added.output_hash);
+    if (added.not_run.empty()) own.not_run.clear();
+    for (const Finding& finding : added.findings) {
+      if (std::ranges::count(own.findings, finding.kind, &Finding::kind) == 0)
+        own.findings.push_back(finding);
+    }
+  }
+}
+
 CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,
                             const std::function<void(double)>& progress) {
   const Clock::time_point start = Clock::now();
-  Worker worker(settings.patience, settings.guest ? &settings.guest->channel : nullptr);
+  Worker worker = settings.shard
+                      ? Worker()
+                      : Worker(settings.patience, settings.guest ? &settings.guest->channel : nullptr);
   CampaignResult result{op.about.name};
   std::vector<Contender> contenders = contenders_for(op, settings);
 
-  for (std::int64_t index = 0; index < draws_per_case * settings.cases; ++index) {
+  const Shard shard = settings.shard.value_or(Shard{0, 1});
+  for (Contender& contender : contenders)
+    contender.wanted = (contender.wanted + shard.count - 1 - shard.index) / shard.count;
+
+  for (std::int64_t index = shard.index; index < draws_per_case * settings.cases; index += shard.count) {
     std::map<Aim, std::vector<Contender*>> waiting;
     double done = 0;
     for (Contender& contender : contenders) {
@@ -137,7 +159,7 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
         waiting[contender.verdict.variant.aim].push_back(&contender);
     }
     const double spent = settings.budget ? (Clock::now() - start) / *settings.budget : 0;
-    if (waiting.empty() || (spent >= 1 && index > 0)) break;
+    if (waiting.empty() || (spent >= 1 && index > shard.index)) break;
     progress(std::max(spent, done / static_cast<double>(contenders.size())));
 
     Case test;
@@ -160,7 +182,7 @@ CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings
       contender.verdict.not_run = "it took none of the cases";
     result.verdicts.push_back(std::move(contender.verdict));
   }
-  if (settings.variants.empty() && !settings.guest) {
+  if (settings.variants.empty() && !settings.guest && shard.index == 0) {
     for (const Law& law : op.laws()) result.laws.push_back(try_law(law, worker, settings));
   }
   progress(1);

@@ -14,6 +14,11 @@ struct Guest {
   Channel channel;
 };
 
+/// One thread's part of a campaign: every `count`th case. It runs them itself, with no worker process.
+struct Shard {
+  int index, count;
+};
+
 struct CampaignSettings {
   Backend backend;
   std::uint64_t seed;
@@ -23,6 +28,7 @@ struct CampaignSettings {
   /// Stops each operator's campaign after this long.
   std::optional<std::chrono::duration<double>> budget{};
   std::optional<Guest> guest{};  ///< The only contender, if there is one.
+  std::optional<Shard> shard{};
 };
 
 struct Verdict {
@@ -48,7 +54,15 @@ struct CampaignResult {
   std::vector<LawVerdict> laws{};
   int cases = 0;
   std::map<std::string, int> classes{};  ///< How many cases aimed at each.
+
+  /// Adds another shard of the same campaign.
+  void merge(const CampaignResult& other);
 };
+
+using Aim = decltype(VariantInfo::aim);
+
+/// The case with a variant's aim set in its flags. `turn` chooses among a flag's values.
+Case aimed(Case test, const Aim& aim, std::uint64_t turn);
 
 /// `progress` is told the share done, from 0 to 1.
 CampaignResult run_campaign(const Operator& op, const CampaignSettings& settings,

@@ -91,9 +91,10 @@ class Examiner {
     return mismatch.has_value();
   }
 
-  /// Exact variants agree across back ends by agreeing with the reference.
+  /// Exact variants agree across back ends by agreeing with the reference. Threads would queue for the
+  /// simulator.
   void compare_with_simulator(const Trial& trial, const Answers& got) {
-    if (trial.backend != Backend::gpu || variant_.accuracy == Accuracy::exact ||
+    if (trial.backend != Backend::gpu || worker_.is_in_process() || variant_.accuracy == Accuracy::exact ||
         variant_.repeatability == Repeatability::none)
       return;
     const Outcome simulated =

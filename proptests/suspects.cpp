@@ -91,6 +91,9 @@ std::vector<Suspect> suspects_for(const PixelOperator& op, const Job& job) {
   };
   const Shape out = op.output_shape(job);
   std::vector<Suspect> all;
+  // One zero is no evidence.
+  if (out.samples() > 1)
+    all.push_back({{"all-zero", "its whole output is zero"}, [](Model& model) { model.blank = true; }});
   if (has("rounding") && out.type != Type::f32) add_rounding(job, all);
   if (has("border")) add_borders(job, all);
   if (has("anchor")) {
@@ -117,6 +120,7 @@ bool in_frame(const Shape& shape, const Window& window, std::int64_t x, std::int
 Image modelled(const PixelOperator& op, const Job& job, const Model& model, const Region& region,
                std::vector<reference::Exact> values) {
   const Type type = op.output_shape(job).type;
+  if (model.blank) return Image({type, region.width, region.height, static_cast<int>(values.size())});
   for (reference::Exact& channel : values) {
     for (Rational& value : channel.finite.reshaped()) round_otherwise(model, type, value);
   }

@@ -15,7 +15,7 @@ struct Model {
 
   Flags flags;
   Arithmetic arithmetic = nullptr;  ///< In place of the exact values.
-  bool half_up = false, wraps = false, clamps_below = false, swaps_red_and_blue = false;
+  bool half_up = false, wraps = false, clamps_below = false, swaps_red_and_blue = false, blank = false;
   Frame frame = Frame::filtered;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include <fmt/format.h>
 #include <spawn.h>
@@ -41,6 +42,23 @@ Json answer(const Json& request) {
           {"message", outcome.message},
           {"answers", outcome.answers},
           {"usable", device_works(trial.backend)}};
+}
+
+/// The simulator has one schedule for the whole process.
+std::unique_lock<std::mutex> turn_on(Backend backend) {
+  static std::mutex simulator;
+  return backend == Backend::sim ? std::unique_lock(simulator) : std::unique_lock<std::mutex>();
+}
+
+Outcome execute_here(const Case& test, const Trial& trial) {
+  const auto turn = turn_on(trial.backend);
+  Outcome outcome = execute(test, trial);
+  if (outcome.status != Status::done && !device_works(trial.backend)) {
+    throw Error(
+        ErrorKind::device_failure,
+        fmt::format("a kernel failed ({}); to find the case, verify without --threads", outcome.message));
+  }
+  return outcome;
 }
 
 void check_system(int failure, const char* action) {
@@ -124,6 +142,7 @@ std::optional<Json> Worker::ask(const Json& request) {
 }
 
 Outcome Worker::execute(const Case& test, const Trial& trial) {
+  if (in_process_) return execute_here(test, trial);
   const std::optional<Json> reply = ask({{"case", test}, {"trial", trial}});
   if (!reply) return {Status::crashed, death_};
   if (!reply->at("usable")) stop();
@@ -132,6 +151,10 @@ Outcome Worker::execute(const Case& test, const Trial& trial) {
 
 std::vector<bool> Worker::accepted_by(const Case& test, const std::vector<std::string>& variants,
                                       Backend backend) {
+  if (in_process_) {
+    const auto turn = turn_on(backend);
+    return pixelproof::accepted_by(test, variants, backend);
+  }
   const std::optional<Json> reply =
       ask({{"case", test}, {"variants", variants}, {"backend", name_of(backend)}});
   if (!reply) throw Error(ErrorKind::unavailable, "a worker could not set up a case: " + death_);

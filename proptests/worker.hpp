@@ -18,6 +18,8 @@ class Worker {
   /// With a `guest`, the process at its other end answers, and sees to its own restarts and time limits.
   explicit Worker(std::chrono::seconds patience, const Channel* guest = nullptr)
       : patience_(patience), guest_(guest) {}
+  /// No process: the calling thread runs the cases, so nothing survives a crash or ends a hang.
+  Worker() : patience_(0), guest_(nullptr), in_process_(true), running_(true) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() { stop(); }
@@ -29,6 +31,7 @@ class Worker {
   std::vector<bool> accepted_by(const Case& test, const std::vector<std::string>& variants, Backend backend);
   /// How many times it had to be started.
   [[nodiscard]] int starts() const { return starts_; }
+  [[nodiscard]] bool is_in_process() const { return in_process_; }
   [[nodiscard]] bool is_running() const { return running_; }
 
  private:
@@ -40,6 +43,7 @@ class Worker {
 
   std::chrono::seconds patience_;
   const Channel* guest_;
+  bool in_process_ = false;
   bool running_ = false;
   pid_t process_ = 0;
   int socket_ = -1;

@@ -97,6 +97,18 @@ def test_a_variant_that_aborts_or_hangs_is_a_finding_and_the_run_goes_on(tmp_pat
     assert len(list((tmp_path / "pixelproof-findings").iterdir())) == 2
 
 
+def test_threads_share_the_cases_and_leave_out_what_may_crash(on_backend):
+    def verify(*flags):
+        on_backend("verify", "border", "--cases=20", "--json=out.json", *flags, *on_backend.backend)
+        results = json.loads((on_backend.folder / "out.json").read_text())
+        return {each["variant"]: each for each in results["verdicts"]}, results["classes"]
+
+    verdicts, _ = verify("--threads=3")
+    assert (verdicts["row-spans"]["status"], verdicts["row-spans"]["cases"]) == ("pass", 20)
+    assert verdicts["folded-once"]["status"] == "not run"
+    assert verify("--threads=3", "--variant=auto")[1] == verify("--variant=auto")[1]
+
+
 def test_a_budget_ends_the_run(pixelproof):
     assert "1 checked" in pixelproof("verify", "border", "--variant=auto", "--budget=1s", timeout=30).stdout
 
@@ -134,6 +146,7 @@ def test_check_names_up_to_three_causes_together(pixelproof, picture):
         (box(picture), ["truncation"]),
         (np.rint(box(picture, origin=1)), ["shifted-anchor"]),
         (framed, ["frame-unfiltered"]),
+        (np.zeros_like(picture), ["all-zero"]),
         (box(picture, "wrap")[..., ::-1], ["truncation", "other-border", "swapped-channels"]),
     ]:
         assert check(pixelproof, "blur", [picture], got.astype(np.uint8), "--size=3")[0] == causes
