@@ -111,7 +111,10 @@ std::vector<std::string> load_failures(Backend backend) { return registry(backen
 const RegisteredVariant& choose_variant(std::string_view op, const void* problem, const Options& options) {
   const Backend backend = options.stream.backend;
   device(backend);  // Says why, when the back end cannot run.
-  const int direction = (options.variant == "auto" ? 1 : 0) - (options.variant == "plainest" ? 1 : 0);
+  const bool plainest = options.variant == "plainest";
+  const auto merit = [&](const RegisteredVariant& variant) {
+    return plainest ? -std::abs(variant.priority(problem)) : variant.priority(problem);
+  };
   const RegisteredVariant* best = nullptr;
   for (const RegisteredVariant* variant : variants(op, backend)) {
     const VariantInfo& info = variant->info;
@@ -120,8 +123,8 @@ const RegisteredVariant& choose_variant(std::string_view op, const void* problem
       throw Error(ErrorKind::not_accepted,
                   fmt::format("variant '{}' does not take this input; it takes {}", info.name, info.inputs));
     }
-    if (direction != 0 && serves_auto(info) && variant->accepts(problem) &&
-        (best == nullptr || direction * variant->priority(problem) > direction * best->priority(problem))) {
+    if ((plainest || options.variant == "auto") && serves_auto(info) && variant->accepts(problem) &&
+        (best == nullptr || merit(*variant) > merit(*best))) {
       best = variant;
     }
   }

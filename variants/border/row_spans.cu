@@ -105,7 +105,11 @@ void run(const BorderProblem& problem, Context& context) {
 const Registration row_spans(Variant<BorderProblem>{
     .info = {.name = "row-spans",
              .idea = "Spans of a row move in 16-byte accesses, whatever the two alignments."},
-    .priority = [](const BorderProblem&) { return 10; },
+    // While every sample can have a thread at once, the shorter code of `per-sample` ends sooner.
+    .priority =
+        [](const BorderProblem& problem) {
+          return problem.out.pixels * problem.out.channels > 1 << 17 ? 10 : -10;
+        },
     .run = run,
 });
 

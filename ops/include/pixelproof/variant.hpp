@@ -51,7 +51,8 @@ struct Variant {
   VariantInfo info;
   /// Null takes every input.
   bool (*accepts)(const Problem&) = nullptr;
-  /// `auto` takes the highest among the exact, repeatable variants that accept. Null means 0, the plainest.
+  /// `auto` takes the highest among the exact, repeatable variants that accept. Null means 0, and `plainest`
+  /// takes the nearest to that.
   int (*priority)(const Problem&) = nullptr;
   /// Queues the work on the context's stream.
   void (*run)(const Problem&, Context&) = nullptr;
