@@ -51,6 +51,15 @@ __device__ inline unsigned pack_saturated(int a, int b, int c, int d) {
   return word;
 }
 
+/// A sample in global memory. `__ldg` would mask a narrow one at once, and so wait for it.
+template <class T>
+__device__ T load_global(const T* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return *address;
+}
+
 /// Starts to copy 8 aligned bytes from global to shared memory, without a register.
 __device__ inline void start_copy(uint2* shared, const uint2* global) {
 #ifdef __CUDACC__
@@ -60,6 +69,33 @@ __device__ inline void start_copy(uint2* shared, const uint2* global) {
                : "memory");
 #else
   *shared = *global;
+#endif
+}
+
+/// Likewise 16 bytes, which go past the L1 cache.
+__device__ inline void start_copy(uint4* shared, const uint4* global) {
+#ifdef __CUDACC__
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global)
+               : "memory");
+#else
+  *shared = *global;
+#endif
+}
+
+/// Makes a group of the copies that this thread has started since the last one.
+__device__ inline void group_copies() {
+#ifdef __CUDACC__
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits for this thread's groups of copies, but for the latest few.
+template <int latest>
+__device__ void finish_copies_except() {
+#ifdef __CUDACC__
+  asm volatile("cp.async.wait_group %0;" ::"n"(latest) : "memory");
 #endif
 }
 

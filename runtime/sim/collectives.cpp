@@ -39,12 +39,15 @@ int dot(unsigned samples, unsigned weights) {
 void multiply(const Thread* lanes) {
   const auto of = [&](int lane) { return std::bit_cast<MatrixOperands*>(lanes[lane].operand); };
   for (int lane = 0; lane < 32; ++lane) {
+    const auto product = [&](unsigned left, unsigned right) {
+      return of(lane)->left_is_signed ? dot(right, left) : dot(left, right);
+    };
     for (int quad = 0; quad < 4; ++quad) {
-      const uint4 samples = of(lane / 4 * 4 + quad)->samples;
+      const uint4 left = of(lane / 4 * 4 + quad)->left;
       for (int column = 0; column < 2; ++column) {
-        const uint2 weights = of((lane % 4 * 2 + column) * 4 + quad)->weights;
-        of(lane)->sums[column] += dot(samples.x, weights.x) + dot(samples.z, weights.y);
-        of(lane)->sums[2 + column] += dot(samples.y, weights.x) + dot(samples.w, weights.y);
+        const uint2 right = of((lane % 4 * 2 + column) * 4 + quad)->right;
+        of(lane)->sums[column] += product(left.x, right.x) + product(left.z, right.y);
+        of(lane)->sums[2 + column] += product(left.y, right.x) + product(left.w, right.y);
       }
     }
   }

@@ -6,8 +6,9 @@ namespace pixelproof::sim {
 
 /// For a matrix product, a lane's operand is the address of these.
 struct MatrixOperands {
-  uint4 samples;
-  uint2 weights;
+  uint4 left;
+  uint2 right;
+  bool left_is_signed;  ///< Otherwise the right is.
   std::array<int, 4> sums;
 };
 

@@ -25,8 +25,8 @@ std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsi
   return block().collective(*running_thread, kind, mask);
 }
 
-int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums) {
-  MatrixOperands operands{samples, weights, {sums.x, sums.y, sums.z, sums.w}};
+int4 multiply_matrices(uint4 left, uint2 right, int4 sums, bool left_is_signed) {
+  MatrixOperands operands{left, right, left_is_signed, {sums.x, sums.y, sums.z, sums.w}};
   collective(Collective::multiply, ~0U, reinterpret_cast<std::int64_t>(&operands));
   return {operands.sums[0], operands.sums[1], operands.sums[2], operands.sums[3]};
 }

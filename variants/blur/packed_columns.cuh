@@ -120,8 +120,8 @@ class PackedColumns {
         if (step + ahead < end_direct) prefetch(vector_leaving + to_entering + ahead * plane_.pitch);
       }
       if (direct && has_single) {
-        single_in = __ldg(reinterpret_cast<const Bits*>(single_leaving + to_entering));
-        single_out = __ldg(reinterpret_cast<const Bits*>(single_leaving));
+        single_in = load_global(reinterpret_cast<const Bits*>(single_leaving + to_entering));
+        single_out = load_global(reinterpret_cast<const Bits*>(single_leaving));
       }
       if (split_.has_vector()) row_.write(sums_);
       __syncwarp();

@@ -14,10 +14,7 @@ class ByteMeans {
   __device__ static Bits sign_bit() { return 0; }
   [[nodiscard]] __device__ unsigned bias() const { return divider_.bias(); }
 
-  __device__ uint4 operator()(unsigned (&sums)[vector_bytes]) const {
-    divider_.divide(sums);
-    return gather_bytes(sums, divider_.quotient_byte());
-  }
+  __device__ uint4 operator()(unsigned (&sums)[vector_bytes]) const { return divider_.bytes(sums); }
 
  private:
   ByteDivider divider_;

@@ -41,14 +41,15 @@ class DoubleArithmetic {
   __device__ void store(const double (&sums)[rows_per_step], int64_t sample, int64_t y, int rows) const {
     const Extremes extremes = tile_extremes();
     const Plane& out = strip_.plane.out;
-    if (sums_are_exact(extremes)) {
+    const bool exact = sums_are_exact(extremes);
+    if (exact && rows == rows_per_step) {
+      auto* address = reinterpret_cast<std::byte*>(out.row<float>(y) + sample);
 #pragma unroll
-      for (int row = 0; row < rows_per_step; ++row) {
-        if (row < rows) out.row<float>(y + row)[sample] = static_cast<float>(divide_(sums[row]));
-      }
+      for (int row = 0; row < rows_per_step; ++row, address += out.pitch)
+        *reinterpret_cast<float*>(address) = static_cast<float>(divide_(sums[row]));
       return;
     }
-    const double error = error_bound(extremes);
+    const double error = exact ? 0 : error_bound(extremes);
     unsigned unsure = 0;
 #pragma unroll
     for (int row = 0; row < rows_per_step; ++row) {
@@ -60,11 +61,21 @@ class DoubleArithmetic {
     }
     for (; unsure != 0; unsure &= unsure - 1) {
       const int64_t row = y + __ffs(static_cast<int>(unsure)) - 1;
-      out.row<float>(row)[sample] = window_mean<float>(strip_.problem, strip_.plane, sample, row);
+      out.row<float>(row)[sample] = redone(sample, row);
     }
   }
 
  private:
+  /// The doubt may come from far-away samples of the tile, and the window's own sum then still be exact.
+  [[nodiscard]] __device__ float redone(int64_t sample, int64_t y) const {
+    CheckedSum checked;
+    strip_.plane.for_each_tap<float>(
+        strip_.problem.border, sample, y,
+        [&](float value, int /*i*/, int /*j*/) { checked.add_product<false>(value, 1); });
+    if (checked.error == 0) return static_cast<float>(divide_.to_odd(checked.sum));
+    return window_mean<float>(strip_.problem, strip_.plane, sample, y);
+  }
+
   /// Every sum is a multiple of the smallest sample's ULP. Within 51 bits of it, no addition rounds, and a
   /// mean that is no tie misses one by more than the division's error.
   [[nodiscard]] __device__ bool sums_are_exact(Extremes extremes) const {

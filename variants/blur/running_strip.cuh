@@ -5,12 +5,14 @@
 // the row, and a window is then the difference of two of them.
 #pragma once
 
+#include "runtime/intrinsics.cuh"
 #include "variants/blur/mean.cuh"
 
 namespace pixelproof {
 
 constexpr int rows_per_step = 8;
 constexpr int widest_strip = 1024;
+constexpr int widest_direct_sum = 5;  ///< So few column sums are added sooner than a prefix sum is made.
 
 /// How a strip's column sums lie in shared memory: each channel of each row is a line of its own.
 struct StripShape {
@@ -64,8 +66,16 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   const Column<Sample> column(in, strip.problem.border,
                               tile.x + thread_rank() - window.anchor_x * in.channels);
   Sum sum = 0;
-#pragma unroll 4
-  for (int j = 0; j < window.height - 1; ++j) sum += arithmetic.enter(column[source_row(tile.y + j)]);
+  constexpr int in_flight = 4;
+#pragma unroll 1
+  for (int j = 0; j < window.height - 1; j += in_flight) {
+    Sample samples[in_flight];
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i)
+      samples[i] = j + i < window.height - 1 ? column[source_row(tile.y + j + i)] : 0;
+#pragma unroll
+    for (const Sample sample : samples) sum += arithmetic.enter(sample);
+  }
   const auto step = [&](int row, Sample entering, Sample leaving) {
     sum += arithmetic.enter(entering);
     before_own[row * row_length + 1] = sum;
@@ -81,6 +91,11 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     if (direct) {
       column.load_rows(top + window.height - 1, entering);
       column.load_rows(top, leaving);
+      // Eight lanes share a sector of four-byte samples, so each can ask for it in another row of the next
+      // step.
+      const int64_t next = top + window.height - 1 + rows_per_step + lane_rank() % rows_per_step;
+      if (next < in.height && y + rows_per_step < end)
+        prefetch(reinterpret_cast<const std::byte*>(column.top()) + next * in.pitch);
     }
     __syncthreads();
     if (direct) {
@@ -94,13 +109,25 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     }
     arithmetic.share();
     __syncthreads();
-    prefix_sum_lines(lines, rows_per_step * in.channels, strip.shape);
-    __syncthreads();
+    const bool by_prefix = window.width > widest_direct_sum;
+    if (by_prefix) {
+      prefix_sum_lines(lines, rows_per_step * in.channels, strip.shape);
+      __syncthreads();
+    }
     if (thread_rank() >= outputs) continue;
     Sum sums[rows_per_step];
 #pragma unroll
-    for (int row = 0; row < rows_per_step; ++row) {
-      sums[row] = before_own[row * row_length + window.width] - before_own[row * row_length];
+    for (int row = 0; row < rows_per_step; ++row) sums[row] = before_own[row * row_length + window.width];
+    if (by_prefix) {
+#pragma unroll
+      for (int row = 0; row < rows_per_step; ++row) sums[row] -= before_own[row * row_length];
+    } else {
+#pragma unroll
+      for (int i = 1; i < widest_direct_sum; ++i) {
+        if (i == window.width) break;
+#pragma unroll
+        for (int row = 0; row < rows_per_step; ++row) sums[row] += before_own[row * row_length + i];
+      }
     }
     arithmetic.store(sums, tile.x + thread_rank(), y,
                      static_cast<int>(lesser<int64_t>(rows_per_step, end - y)));

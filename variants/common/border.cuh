@@ -1,6 +1,7 @@
 // Reading through a border.
 #pragma once
 
+#include "runtime/intrinsics.cuh"
 #include "variants/common/kernel.cuh"
 
 namespace pixelproof {
@@ -64,6 +65,7 @@ __device__ uint4 constant_vector(const BorderRule& border, const Plane& plane, i
 template <class T>
 class Column {
  public:
+  Column() = default;
   /// `sample` counts from the row's start, and may be negative.
   __device__ Column(const Plane& plane, const BorderRule& border, int64_t sample)
       : Column(plane, border, pixel_of(sample, plane.channels),
@@ -77,7 +79,8 @@ class Column {
 
   /// `row` comes from `border_index`.
   __device__ T operator[](int row) const {
-    return top_ == nullptr || row == outside ? constant_ : *reinterpret_cast<const T*>(top_ + row * pitch_);
+    return top_ == nullptr || row == outside ? constant_
+                                             : load_global(reinterpret_cast<const T*>(top_ + row * pitch_));
   }
 
   [[nodiscard]] __device__ bool is_constant() const { return top_ == nullptr; }
@@ -100,8 +103,8 @@ class Column {
   }
 
   const std::byte* top_ = nullptr;
-  T constant_;
-  int64_t pitch_;
+  T constant_{};
+  int64_t pitch_ = 0;
 };
 
 }  // namespace pixelproof

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "variants/common/kernel.cuh"
+#include <array>
+
+#include "variants/common/vectors.cuh"
 
 namespace pixelproof {
 
@@ -15,41 +17,48 @@ class ByteDivider {
         // Only an even divisor has ties.
         ties_to_even_(rounding == Rounding::nearest_even && divisor % 2 == 0),
         bias_(rounding == Rounding::toward_zero ? 0 : divisor / 2),
-        multiplier_(static_cast<unsigned>(ceil_div(uint64_t{1} << (wide_ ? 40 : 24), divisor))) {}
+        multiplier_(wide_ ? static_cast<unsigned>(ceil_div(uint64_t{1} << 40, divisor))
+                          : ceil_div(1U << 24, divisor)) {}
 
   /// The caller adds this to each sum, which is free where a sum has a starting value.
   [[nodiscard]] __host__ __device__ unsigned bias() const { return bias_; }
-  /// The byte of each result of `divide` that holds the quotient.
-  [[nodiscard]] __device__ unsigned quotient_byte() const { return wide_ ? 1 : 3; }
 
+  /// The quotients, four to a word, with one branch for them all.
   template <int count>
-  __device__ void divide(unsigned (&biased_sums)[count]) const {
-    // A tie has rounded up. Where that gave an odd quotient, one less goes down again, and moves nothing
-    // else.
-    if (wide_) {
-      if (ties_to_even_) {
+  [[nodiscard]] __device__ std::array<unsigned, count / 4> words(const unsigned (&biased_sums)[count]) const {
+    const auto all = [&](bool wide, bool ties_to_even) {
+      const auto one = [&](int i) { return product(biased_sums[i], wide, ties_to_even); };
+      std::array<unsigned, count / 4> four{};
 #pragma unroll
-        for (unsigned& sum : biased_sums) sum -= __umulhi(sum, multiplier_) >> 8 & 1;
-      }
-#pragma unroll
-      for (unsigned& sum : biased_sums) sum = __umulhi(sum, multiplier_);
-    } else {
-      if (ties_to_even_) {
-#pragma unroll
-        for (unsigned& sum : biased_sums) sum -= sum * multiplier_ >> 24 & 1;
-      }
-#pragma unroll
-      for (unsigned& sum : biased_sums) sum *= multiplier_;
-    }
+      for (int i = 0; i < count; i += 4)
+        four[i / 4] = gather_bytes(one(i), one(i + 1), one(i + 2), one(i + 3), wide ? 1 : 3);
+      return four;
+    };
+    if (wide_) return ties_to_even_ ? all(true, true) : all(true, false);
+    return ties_to_even_ ? all(false, true) : all(false, false);
+  }
+
+  [[nodiscard]] __device__ uint4 bytes(const unsigned (&biased_sums)[vector_bytes]) const {
+    const auto four = words(biased_sums);
+    return {four[0], four[1], four[2], four[3]};
   }
 
   [[nodiscard]] __device__ unsigned quotient(unsigned sum) const {
-    unsigned one[1] = {sum + bias_};
-    divide(one);
-    return one[0] >> 8 * quotient_byte() & 0xff;
+    return product(sum + bias_, wide_, ties_to_even_) >> (wide_ ? 8 : 24);
   }
 
  private:
+  /// The quotient is its byte 1 if it is `wide`, and otherwise its byte 3. A tie has rounded up. Where that
+  /// gave an odd quotient, a sum of one less goes down again, and moves nothing else.
+  [[nodiscard]] __device__ unsigned product(unsigned biased_sum, bool wide, bool ties_to_even) const {
+    if (wide) {
+      const unsigned high = __umulhi(biased_sum, multiplier_);
+      return ties_to_even ? __umulhi(biased_sum - (high >> 8 & 1), multiplier_) : high;
+    }
+    const unsigned low = biased_sum * multiplier_;
+    return ties_to_even ? low - lesser(low & 1U << 24, multiplier_) : low;
+  }
+
   bool wide_, ties_to_even_;
   unsigned bias_, multiplier_;
 };

@@ -72,6 +72,21 @@ __device__ inline double lost_in_sum(double a, double b, double sum) {
   return (a - (sum - from_b)) + (b - from_b);
 }
 
+/// A sum in double that adds up what its roundings lose. An error of 0 means that it is exact.
+struct CheckedSum {
+  double sum = 0, error = 0;
+
+  /// Only an `s32`, or an intermediate, can make a product of more than 53 bits.
+  template <bool product_may_round>
+  __device__ void add_product(double a, double b) {
+    const double product = a * b;
+    const double next = sum + product;
+    if (product_may_round) error += fabs(fma(a, b, -product));
+    error += fabs(lost_in_sum(sum, product, next));
+    sum = next;
+  }
+};
+
 /// Divides by a constant without the cost of a division. After one Newton step the quotient is within an ULP,
 /// and exact whenever a double can hold it, so ties stay ties.
 class DoubleDivider {

@@ -132,6 +132,7 @@ class Tiling {
 /// How many blocks of this shape the device runs at once.
 template <class Kernel>
 int64_t resident_blocks(const Context& context, Kernel kernel, int threads, std::size_t shared_bytes = 0) {
+  allow_shared_bytes(kernel, shared_bytes);
   int blocks = 0;
   check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
              "find a kernel's occupancy");

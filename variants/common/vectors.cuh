@@ -47,16 +47,30 @@ __device__ inline uint4 load_unaligned(const uint8_t* address) {
   return UnalignedLoad(address).bytes(misalignment(address));
 }
 
-/// A warp copies up to 512 bytes from 33 vectors of shared memory to any address.
-__device__ inline void warp_store(uint8_t* to, const uint4* staged, int bytes) {
+/// Each team of `lanes` lanes copies up to `vectors` vectors to any address, from shared memory that holds
+/// one vector more.
+template <int lanes, int vectors>
+__device__ void team_store(uint8_t* to, const uint4* staged, int bytes) {
   const int head = lesser((vector_bytes - misalignment(to)) % vector_bytes, bytes);
   const int tail = head + (bytes - head) / vector_bytes * vector_bytes;
-  const int at = head + lane_rank() * vector_bytes;
-  if (at < tail)
-    *reinterpret_cast<uint4*>(to + at) = splice(staged[lane_rank()], staged[lane_rank() + 1], head);
-  const bool in_head = lane_rank() < vector_bytes;
-  const int odd_byte = in_head ? lane_rank() : tail + lane_rank() - vector_bytes;
-  if (odd_byte < (in_head ? head : bytes)) to[odd_byte] = reinterpret_cast<const uint8_t*>(staged)[odd_byte];
+#pragma unroll
+  for (int first = 0; first < vectors; first += lanes) {
+    const int own = first + lane_rank() % lanes;
+    if (head + own * vector_bytes < tail)
+      *reinterpret_cast<uint4*>(to + head + own * vector_bytes) = splice(staged[own], staged[own + 1], head);
+  }
+#pragma unroll
+  for (int first = 0; first < 2 * vector_bytes; first += lanes) {
+    const int own = first + lane_rank() % lanes;
+    const bool in_head = lanes <= vector_bytes ? first < vector_bytes : own < vector_bytes;
+    const int odd_byte = in_head ? own : tail + own - vector_bytes;
+    if (odd_byte < (in_head ? head : bytes))
+      to[odd_byte] = reinterpret_cast<const uint8_t*>(staged)[odd_byte];
+  }
+}
+
+__device__ inline void warp_store(uint8_t* to, const uint4* staged, int bytes) {
+  team_store<warp_size, warp_size>(to, staged, bytes);
 }
 
 /// Splits the columns that a warp needs of a row. A lane whose own 16 bytes all lie inside the row loads them

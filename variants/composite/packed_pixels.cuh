@@ -12,9 +12,9 @@ class PackedPixels {
  public:
   __host__ __device__ explicit PackedPixels(const CompositeParameters& parameters)
       : factors_(parameters.mode),
-        rounding_(parameters.rounding),
-        by_one_(one, rounding_),
-        by_one_squared_(one * one, rounding_) {}
+        fraction_start_(fraction_start(parameters.rounding)),
+        by_one_(one, parameters.rounding),
+        by_one_squared_(one * one, parameters.rounding) {}
 
   __device__ unsigned operator()(unsigned top, unsigned bottom) const {
     const unsigned top_alpha = top >> 24;
@@ -23,8 +23,9 @@ class PackedPixels {
     const unsigned bottom_factor = factors_.bottom.at(top_alpha, one);
     const unsigned coverage = lesser(top_factor * top_alpha + bottom_factor * bottom_alpha, one * one);
     const auto weighted = [&](int channel, unsigned top_weight, unsigned bottom_weight) {
-      return top_weight * __byte_perm(top, 0, 0x4440 + channel) +
-             bottom_weight * __byte_perm(bottom, 0, 0x4440 + channel);
+      const unsigned weights = top_weight + (bottom_weight << 16);
+      const unsigned pairs = __byte_perm(top, bottom, channel < 2 ? 0x5140 : 0x62);
+      return channel == 1 ? __dp2a_hi(weights, pairs, 0U) : __dp2a_lo(weights, pairs, 0U);
     };
     // 255 is odd and small, so there are no ties, and the quotient is the product's top byte.
     const auto over_one = [&](unsigned sum) { return (sum + by_one_.bias()) * ceil_div(1U << 24, one); };
@@ -50,26 +51,29 @@ class PackedPixels {
 
  private:
   static constexpr unsigned one = 255;
+  static constexpr float to_steps = 48;
 
-  /// A float estimate, made low on purpose, is the quotient or one less; the integer remainder says which.
-  /// The result is in the low byte.
+  /// The last addition of `divide` rounds to nearest-even. One step more breaks its ties upward.
+  __host__ __device__ static float fraction_start(Rounding rounding) {
+    if (rounding == Rounding::nearest_even) return to_steps;
+    return to_steps + 0x1p-18F - (rounding == Rounding::toward_zero ? 0.5F : 0);
+  }
+
+  /// An estimate of the quotient leaves an exact remainder, and so the fraction to within 2^-22. Adding 48
+  /// rounds that to steps of 2^-18: a tie becomes exact, and anything else stays two steps from one, since
+  /// the divisor is below 2^16. The result is in the low byte.
   [[nodiscard]] __device__ unsigned divide(unsigned sum, unsigned divisor) const {
-    constexpr float to_integer = 0x1.8p23F;  // Adding it rounds, and leaves the integer in the low bits.
-    constexpr unsigned its_bits = 0x4b400000;
-    const bool truncates = rounding_ == Rounding::toward_zero;
-    const float estimate =
-        fmaf(static_cast<float>(sum), __fdividef(1, static_cast<float>(divisor)), truncates ? -1 : -0.5F);
-    const unsigned low = __float_as_uint(estimate + to_integer);
-    const unsigned threshold =
-        truncates ? 2 * divisor - 1 : divisor - (rounding_ == Rounding::nearest_away ? 1 : 0);
-    const unsigned odd = low & (rounding_ == Rounding::nearest_even ? 1 : 0);
-    // threshold - 2 x remainder - odd, arranged so that the parts which the channels share are computed once.
-    const unsigned room = (threshold - its_bits * 2 * divisor) + low * (2 * divisor) - (2 * sum + odd);
-    return low + (room >> 31);
+    constexpr float to_integer =
+        0x1.8p23F - to_steps;  // Adding it rounds, and leaves the integer in the low bits.
+    const auto dividend = static_cast<float>(sum);
+    const float reciprocal = __fdividef(1, static_cast<float>(divisor));
+    const float estimate = fmaf(dividend, reciprocal, to_integer);
+    const float remainder = fmaf(to_integer - estimate, static_cast<float>(divisor), dividend);
+    return __float_as_uint(estimate + fmaf(remainder, reciprocal, fraction_start_));
   }
 
   Factors factors_;
-  Rounding rounding_;
+  float fraction_start_;
   ByteDivider by_one_, by_one_squared_;
 };
 

@@ -54,9 +54,9 @@ struct Band {
   }
 };
 
-/// The sums of `blocks` blocks of 16 x 16 outputs. A lane has four in a row of each block, in rows g and g
+/// The sums of a patch's blocks of 16 x 16 outputs. A lane has four in a row of each block, in rows g and g
 /// + 8.
-template <int planes, int blocks>
+template <int planes>
 class BandedSums {
  public:
   /// `start` goes into the highest plane but one, or the only one.
@@ -82,14 +82,14 @@ class BandedSums {
  private:
   template <class Before>
   __device__ void add_row(const uint4* samples, const uint4* bands, Before before) {
-    uint4 columns[blocks];
+    uint4 columns[patch_blocks];
 #pragma unroll
-    for (int block = 0; block < blocks; ++block) columns[block] = load_matrix(samples + block);
+    for (int block = 0; block < patch_blocks; ++block) columns[block] = load_matrix(samples + block);
 #pragma unroll
     for (int plane = 0; plane < planes; ++plane) {
       const uint4 band = bands[plane * warp_size];
 #pragma unroll
-      for (int block = 0; block < blocks; ++block) {
+      for (int block = 0; block < patch_blocks; ++block) {
         int4(&pair)[2] = sums_[plane][block];
         pair[0] = multiply_matrices(columns[block], {band.x, band.y}, before(plane, pair[0]));
         pair[1] = multiply_matrices(columns[block], {band.z, band.w}, before(plane, pair[1]));
@@ -97,7 +97,7 @@ class BandedSums {
     }
   }
 
-  int4 sums_[planes][blocks][2]{};
+  int4 sums_[planes][patch_blocks][2]{};
 };
 
 /// A warp's 16 x 64 outputs. They go out through shared memory, so that the accesses are whole vectors.
@@ -105,9 +105,9 @@ class Patch {
  public:
   __device__ Patch(const uint4* bands, int x, int y) : bands_(bands), x_(x), y_(y) { __syncwarp(); }
 
-  template <int planes, int blocks>
-  [[nodiscard]] __device__ BandedSums<planes, blocks> sums(int height, int first_block, int start) const {
-    return {bands_, height, x_ + first_block * vector_bytes, y_, start};
+  template <int planes>
+  [[nodiscard]] __device__ BandedSums<planes> sums(int height, int start) const {
+    return {bands_, height, x_, y_, start};
   }
 
   /// Where this lane's output `i` of the whole patch lies in the tile.

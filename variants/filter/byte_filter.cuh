@@ -14,6 +14,7 @@ namespace pixelproof {
 
 constexpr int widest_taps = 17;  ///< In samples.
 constexpr int tallest_taps = 17;
+constexpr int tallest_byte_tile = 64;
 constexpr int byte_tile_threads = byte_tile_warps * warp_size;
 
 /// A row of weights, with the other channels' zeros in it, is this many samples long.
@@ -84,10 +85,9 @@ void run_byte_tiles(const FilterProblem& problem, Context& context, MakePlan mak
                                      {plans.front(), varies, varies ? context.upload<Plan>(plans) : nullptr},
                                      problem.border};
 
-  constexpr int tall = 64;
   const bool small = problem.out.pixels * problem.out.channels <
-                     int64_t{context.multiprocessors()} * 4 * tall * byte_tile_width;
-  const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, small ? 16 : tall);
+                     int64_t{context.multiprocessors()} * 4 * tallest_byte_tile * byte_tile_width;
+  const Tiling tiling = Tiling::of_samples(problem.out, byte_tile_width, small ? 16 : tallest_byte_tile);
   const std::size_t vectors =
       staged_row_vectors * (tiling.height() + problem.window.common.window.height - 1) + spare_vectors;
   launch(context, {tiling.blocks(), byte_tile_threads, vectors * sizeof(uint4)},

@@ -45,8 +45,7 @@ struct ByteScaling {
     unsigned clamped[vector_bytes];
 #pragma unroll
     for (int i = 0; i < vector_bytes; ++i) clamped[i] = clamp_from_zero(sums[i], most);
-    divider.divide(clamped);
-    return gather_bytes(clamped, divider.quotient_byte());
+    return divider.bytes(clamped);
   }
 };
 

@@ -82,27 +82,29 @@ class ByteTile {
       return area.inside ? static_cast<int>(area.top) + y
                          : border_index(area.top + y, in.height, border.mode);
     };
-    bool copies[3];
-#pragma unroll
-    for (int i = 0; i < 3; ++i)
-      copies[i] = (i * warp_size + lane_rank()) * chunk >= copied_first &&
-                  (i * warp_size + lane_rank()) * chunk < copied_end;
-    const auto copy_row = [&](int y, const uint8_t* row) {
-      const uint2* from = reinterpret_cast<const uint2*>(row + area.origin) + lane_rank();
-      uint2* to = reinterpret_cast<uint2*>(staged() + y * staged_row_vectors) + lane_rank();
-#pragma unroll
-      for (int i = 0; i < 3; ++i) {
-        if (copies[i]) start_copy(to + i * warp_size, from + i * warp_size);
-      }
+    const auto is_copied = [&](int index) {
+      return index * chunk >= copied_first && index * chunk < copied_end;
     };
-    const uint8_t* row = in.row<uint8_t>(area.top + warp_rank());
+    const auto copy = [&](int y, const uint8_t* row, int index) {
+      start_copy(reinterpret_cast<uint2*>(staged() + y * staged_row_vectors) + index,
+                 reinterpret_cast<const uint2*>(row + area.origin) + index);
+    };
+    // Two warps take a row's first 64 chunks, and then two threads take the rest of each row.
+    constexpr int across = 2 * warp_size;
+    constexpr int threads = byte_tile_warps * warp_size;
+    if (const int own = thread_rank() % across; is_copied(own)) {
+      const uint8_t* row = in.row<uint8_t>(area.top + thread_rank() / across);
 #pragma unroll 4
-    for (int y = warp_rank(); area.inside && y < area.rows;
-         y += byte_tile_warps, row += byte_tile_warps * in.pitch)
-      copy_row(y, row);
+      for (int y = thread_rank() / across; area.inside && y < area.rows;
+           y += threads / across, row += threads / across * in.pitch)
+        copy(y, row, own);
 #pragma unroll 1
-    for (int y = warp_rank(); !area.inside && y < area.rows; y += byte_tile_warps)
-      copy_row(y, in.row<uint8_t>(source_row(y)));
+      for (int y = thread_rank() / across; !area.inside && y < area.rows; y += threads / across)
+        copy(y, in.row<uint8_t>(source_row(y)), own);
+    }
+#pragma unroll 1
+    for (int y = thread_rank() / 2; y < area.rows && is_copied(across + thread_rank() % 2); y += threads / 2)
+      copy(y, in.row<uint8_t>(source_row(y)), across + thread_rank() % 2);
 
     // The columns past the row's ends, and its last few: a thread takes one row of each.
     const auto fill = [&](int first, int end) {

@@ -69,7 +69,8 @@ __device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, co
 template <class PlaceOf>
 __device__ void redo_doubts(const PlanShape& shape, const RedoPlan& plan, const ByteTile& tile,
                             unsigned doubts, PlaceOf place_of) {
-  constexpr int few_lanes = 4;
+  // Sharing one window pays only if it has a tap for every lane.
+  const int few_lanes = shape.window.width * shape.window.height >= warp_size ? 4 : 0;
   while (const unsigned lanes = __ballot_sync(all_lanes, doubts != 0)) {
     __syncwarp();  // Orders the earlier stores before the bytes that mend them.
     const bool together = __popc(lanes) <= few_lanes;

@@ -73,6 +73,7 @@ class RollingFloats {
       two_rows[i] = second.add(first.add(offset, weights[0], i), weights[1], i);
       one_row[i] = second.add(offset, weights[0], i);
     }
+    __shared__ std::uint16_t doubts[tallest_byte_tile][warp_size];
     unsigned rows_in_doubt = 0;
 #pragma unroll 1
     for (int y = top; y < end; ++y) {
@@ -89,9 +90,25 @@ class RollingFloats {
           least_fractions = __vminu2(least_fractions, __byte_perm(fixed[i - 1], fixed[i], 0x5410));
       }
       tile.store(y, gather_bytes(fixed, 2));
-      if (lesser(least_fractions % one, least_fractions / one) < 2 * margin) rows_in_doubt |= 1U << (y - top);
+      if (lesser(least_fractions % one, least_fractions / one) < 2 * margin) {
+        unsigned own = 0;
+#pragma unroll
+        for (int i = 0; i < vector_bytes; ++i) own |= fixed[i] % one < 2 * margin ? 1U << i : 0;
+        doubts[y][lane_rank()] = own;
+        rows_in_doubt |= 1U << (y - top);
+      }
     }
-    redo_vectors(plan, tile, top, lane_rank() * vector_bytes < tile.outputs() ? rows_in_doubt : 0);
+    // Only now, so that the loop's registers need not outlive a call.
+    while (__any_sync(all_lanes, rows_in_doubt != 0)) {
+      const int pair = greater(__ffs(static_cast<int>(rows_in_doubt)) - 1, 0);
+      const auto of_row = [&](int row) -> unsigned {
+        return (rows_in_doubt >> row & 1) != 0 ? doubts[top + row][lane_rank()] : 0;
+      };
+      redo_doubts(plan.shape, plan.redo, tile, of_row(pair) | of_row(pair + 1) << vector_bytes, [&](int bit) {
+        return int2{lane_rank() * vector_bytes + bit % vector_bytes, top + pair + bit / vector_bytes};
+      });
+      rows_in_doubt &= ~(3U << pair);
+    }
   }
 
  private:
@@ -114,22 +131,6 @@ class RollingFloats {
 
     float samples[vector_bytes + 2 * channels];
   };
-
-  /// Each half of the warp redoes all 16 outputs of one lane's row.
-  __device__ static void redo_vectors(const Plan& plan, const ByteTile& tile, int top, unsigned rows) {
-    while (const unsigned lanes = __ballot_sync(all_lanes, rows != 0)) {
-      __syncwarp();  // Orders the earlier stores before the bytes that mend them.
-      const int first = __ffs(static_cast<int>(lanes)) - 1;
-      const int last = warp_size - 1 - __clz(static_cast<int>(lanes));
-      const bool upper_half = lane_rank() >= vector_bytes;
-      const int source = upper_half ? last : first;
-      const int x = source * vector_bytes + lane_rank() % vector_bytes;
-      const int y = top + __ffs(static_cast<int>(__shfl_sync(all_lanes, rows, source))) - 1;
-      if (x < tile.outputs() && (!upper_half || last != first))
-        redo(plan.shape, plan.redo, x, y, tile.out(), tile.origin(), false);
-      if (lane_rank() == first || lane_rank() == last) rows &= rows - 1;
-    }
-  }
 };
 
 void run(const FilterProblem& problem, Context& context) {

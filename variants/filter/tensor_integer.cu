@@ -15,7 +15,7 @@ struct IntegerBands {
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
     const ByteScaling scaling = plan.scaling;
     for_each_patch(plan.shape, plan.band, tile, [&](const Patch& patch) {
-      const auto banded = patch.sums<1, patch_blocks>(plan.shape.window.height, 0, scaling.start);
+      const auto banded = patch.sums<1>(plan.shape.window.height, scaling.start);
 #pragma unroll
       for (int first = 0; first < 2 * vector_bytes; first += vector_bytes) {
         int sums[vector_bytes];

@@ -18,20 +18,17 @@ struct PlanesPlan {
   RedoPlan redo;
 };
 
-/// More `blocks` at a time share each load of the band, which pays for tall windows; fewer leave room for
-/// more warps.
-template <int blocks>
 struct PlaneBands {
   using Plan = PlanesPlan;
-  static constexpr int blocks_wanted = blocks == patch_blocks ? 3 : 5;
-  static constexpr int outputs = 8 * blocks;
+  [[maybe_unused]] static constexpr int blocks_wanted = 3;  // The simulator has no launch bounds.
+  static constexpr int outputs = 8 * patch_blocks;
 
-  /// Puts the results of some blocks in the patch, and returns a bit for each that is in doubt.
-  __device__ static unsigned put_blocks(const Plan& plan, const Patch& patch, int first_block) {
+  /// Puts the results in the patch, and returns a bit for each that is in doubt.
+  __device__ static unsigned put_results(const Plan& plan, const Patch& patch) {
     const int bits = plan.bits;
     const unsigned fraction = (1U << bits) - 1;
     const unsigned doubt = plan.doubt;
-    const auto sums = patch.sums<planes, blocks>(plan.shape.window.height, first_block, plan.start);
+    const auto sums = patch.sums<planes>(plan.shape.window.height, plan.start);
     int values[outputs];
     unsigned least_fraction = fraction;
 #pragma unroll
@@ -41,8 +38,8 @@ struct PlaneBands {
     }
 #pragma unroll
     for (int i = 0; i < outputs; i += 4) {
-      Patch::put(8 * first_block + i, pack_saturated(values[i] >> bits, values[i + 1] >> bits,
-                                                     values[i + 2] >> bits, values[i + 3] >> bits));
+      Patch::put(i, pack_saturated(values[i] >> bits, values[i + 1] >> bits, values[i + 2] >> bits,
+                                   values[i + 3] >> bits));
     }
     unsigned doubts = 0;
     if (!__any_sync(all_lanes, least_fraction < doubt)) return doubts;
@@ -52,14 +49,12 @@ struct PlaneBands {
       if ((values[i] & fraction) < doubt && static_cast<unsigned>((values[i] >> bits) - 1) < 255)
         doubts |= 1U << i;
     }
-    return doubts << 8 * first_block;
+    return doubts;
   }
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
     for_each_patch(plan.shape, plan.band, tile, [&](const Patch& patch) {
-      unsigned doubts = 0;
-#pragma unroll 1
-      for (int block = 0; block < patch_blocks; block += blocks) doubts |= put_blocks(plan, patch, block);
+      const unsigned doubts = put_results(plan, patch);
       patch.store(tile);
       redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return patch.place_of(bit); });
     });
@@ -104,11 +99,7 @@ std::optional<PlanesPlan> make_plan(const FilterProblem& problem, const Weights&
 }
 
 void run(const FilterProblem& problem, Context& context) {
-  const int spare = Band<planes>::expanded_vectors(problem);
-  // A short window reuses little between blocks, so smaller patches, which take fewer registers, suit it.
-  if (problem.window.common.window.height <= 7)
-    return run_byte_tiles<PlaneBands<2>>(problem, context, make_plan, spare);
-  run_byte_tiles<PlaneBands<patch_blocks>>(problem, context, make_plan, spare);
+  run_byte_tiles<PlaneBands>(problem, context, make_plan, Band<planes>::expanded_vectors(problem));
 }
 
 const Registration tensor_planes(Variant<FilterProblem>{

@@ -31,21 +31,6 @@ struct WeightedPlane : WindowedPlane {
   bool flip_;
 };
 
-/// A sum in double that adds up what its roundings lose. An error of 0 means that it is exact.
-struct CheckedSum {
-  double sum = 0, error = 0;
-
-  /// Only an `s32`, or an intermediate, can make a product of more than 53 bits.
-  template <bool product_may_round>
-  __device__ void add_product(double a, double b) {
-    const double product = a * b;
-    const double next = sum + product;
-    if (product_may_round) error += fabs(fma(a, b, -product));
-    error += fabs(lost_in_sum(sum, product, next));
-    sum = next;
-  }
-};
-
 /// From a window's sum to its sample. The output's type is a run-time value: this is outside the inner loops.
 class FilterEnd {
  public:

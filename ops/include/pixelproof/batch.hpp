@@ -27,7 +27,11 @@ struct Plane {
 
   template <class T>
   [[nodiscard]] PIXELPROOF_HOST_DEVICE T* row(std::int64_t y) const {
-    return reinterpret_cast<T*>(data + y * pitch);
+    std::byte* start = data + y * pitch;
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(start));  // An access that might be to shared memory holds up those that are.
+#endif
+    return reinterpret_cast<T*>(start);
   }
   [[nodiscard]] PIXELPROOF_HOST_DEVICE std::int64_t row_samples() const {
     return std::int64_t{width} * channels;

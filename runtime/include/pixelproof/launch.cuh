@@ -16,14 +16,12 @@ struct LaunchShape {
   std::size_t shared_bytes = 0;
 };
 
-/// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)`, checked.
-template <class... Parameters, class... Arguments>
-void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
-            const Arguments&... arguments) {
+/// Lifts the limit of 48 KiB on a kernel's dynamic shared memory, if it needs more. `launch` does so itself.
+template <class Kernel>
+void allow_shared_bytes(Kernel kernel, std::size_t bytes) {
   cudaFuncAttributes attributes{};
-  if (shape.shared_bytes > 0)
-    check_cuda(cudaFuncGetAttributes(&attributes, kernel), "read a kernel's attributes");
-  if (shape.shared_bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
+  if (bytes > 0) check_cuda(cudaFuncGetAttributes(&attributes, kernel), "read a kernel's attributes");
+  if (bytes > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
     // The limit belongs to the kernel, not the call: always ask for the most, or host threads would race.
     int device = 0;
     int most = 0;
@@ -34,6 +32,13 @@ void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
                                     most - static_cast<int>(attributes.sharedSizeBytes)),
                "raise a kernel's shared memory limit");
   }
+}
+
+/// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)`, checked.
+template <class... Parameters, class... Arguments>
+void launch(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
+            const Arguments&... arguments) {
+  allow_shared_bytes(kernel, shape.shared_bytes);
 #ifdef __CUDACC__
   kernel<<<shape.grid, shape.block, shape.shared_bytes, context.stream().handle>>>(arguments...);
 #else

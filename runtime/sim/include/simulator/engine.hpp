@@ -42,7 +42,7 @@ enum class Collective {
 std::int64_t collective(Collective kind, unsigned mask, std::int64_t value, unsigned source = 0);
 
 /// The warp-wide matrix product that runtime/tensor_cores.cuh describes.
-int4 multiply_matrices(uint4 samples, uint2 weights, int4 sums);
+int4 multiply_matrices(uint4 left, uint2 right, int4 sums, bool left_is_signed);
 
 /// Checks the address and may switch thread. The caller then updates it with no switch between.
 void before_atomic(const void* address, std::size_t bytes, const void* code);

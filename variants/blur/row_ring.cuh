@@ -1,0 +1,171 @@
+// One warp's strip of a plane of bytes, as it slides through a ring of rows in shared memory. Each row is
+// copied once, several steps before it is needed, and stays for as long as a window covers it.
+#pragma once
+
+#include "runtime/intrinsics.cuh"
+#include "variants/common/border.cuh"
+#include "variants/common/vectors.cuh"
+
+namespace pixelproof {
+
+constexpr int ring_batch = 4;  ///< Rows that are copied, and awaited, together.
+
+/// A row of the ring holds `vectors` vectors. A row that is not `aligned` is copied as it lies,
+/// so it starts up to 15 bytes into its slot, whose last byte says how far.
+template <int vectors, bool aligned>
+class RowRing {
+  static constexpr int batch = ring_batch;
+  static constexpr int batches_ahead = 2;
+  static constexpr int turns_ahead = 2;  ///< Singles that each lane loads a batch ahead.
+  static constexpr int lanes_per_row = warp_size / batch;
+  static constexpr int slot_bytes = (vectors + (aligned ? 0 : 2)) * vector_bytes;
+
+ public:
+  static std::size_t shared_bytes(int rows_behind) { return ring_bytes(rows_behind); }
+
+  /// Starts to copy `rows` rows from `top`. They start at sample `origin` of the plane's, a multiple of a
+  /// vector. From there, columns `first` to `end` - 1 are needed.
+  __device__ RowRing(const Plane& plane, const BorderRule& border, int64_t origin, int first, int end,
+                     int64_t top, int rows, int rows_behind)
+      : plane_(plane),
+        border_(border),
+        origin_(origin),
+        next_top_(top),
+        rows_left_(rows),
+        ring_bytes_(ring_bytes(rows_behind)),
+        first_(first) {
+    constexpr int margin = aligned ? 0 : vector_bytes - 1;
+    first_vector_ = static_cast<int>(greater<int64_t>(margin - origin, 0) + vector_bytes - 1) / vector_bytes;
+    end_vector_ =
+        static_cast<int>(lesser<int64_t>(plane.row_samples() - origin, end + margin + vector_bytes - 1)) /
+        vector_bytes;
+    singles_before_ = greater(lesser(first_vector_ * vector_bytes, end) - first, 0);
+    singles_resume_ = greater(end_vector_ * vector_bytes - margin, first + singles_before_);
+    singles_ = singles_before_ + greater(end - singles_resume_, 0);
+    __syncwarp();  // The last tile may still be in use.
+#pragma unroll 1
+    for (int count = 0; count < batches_ahead; ++count) start_batch();
+#pragma unroll
+    for (int turn = 0; turn < turns_ahead; ++turn) {
+      if (turn * warp_size + lane_rank() < singles_)
+        columns_[turn] = single_column(turn * warp_size + lane_rank());
+    }
+    if (singles_ > 0) load_singles();
+  }
+
+  /// Waits for the next batch.
+  __device__ void advance() {
+    const int arrived = sources_[0];
+    newest_ = wrapped(newest_ + batch * slot_bytes);
+    finish_copies_except<batches_ahead - 1>();
+    __syncwarp();
+    start_batch();
+    if (singles_ == 0) return;
+    place_singles(arrived);
+    load_singles();
+    __syncwarp();
+  }
+
+  /// Column 0 of row `index` of the batch.
+  [[nodiscard]] __device__ uint8_t* row(int index) const { return column_0(newest_ + index * slot_bytes); }
+  /// Likewise for an index that may be negative, down to -`rows_behind`.
+  [[nodiscard]] __device__ uint8_t* earlier_row(int index) const {
+    const int offset = newest_ + index * slot_bytes;
+    return column_0(offset < 0 ? offset + ring_bytes_ : offset);
+  }
+
+  /// Eight bytes, `offset` after an address that is a multiple of eight from a row's column 0.
+  __device__ static uint2 read(const uint8_t* address, int offset) {
+    if (aligned) return *reinterpret_cast<const uint2*>(address + offset);
+    const int skip = static_cast<int>(address - slot(0)) & 3;
+    const auto* words = reinterpret_cast<const unsigned*>(address - skip + offset);
+    return {__funnelshift_r(words[0], words[1], 8 * skip), __funnelshift_r(words[1], words[2], 8 * skip)};
+  }
+
+ private:
+  __host__ __device__ static int ring_bytes(int rows_behind) {
+    return (ceil_div(rows_behind, batch) + 1 + batches_ahead) * batch * slot_bytes;
+  }
+  __device__ static uint8_t* slot(int offset) { return dynamic_shared<uint8_t>() + offset; }
+  [[nodiscard]] __device__ int wrapped(int offset) const { return offset == ring_bytes_ ? 0 : offset; }
+
+  __device__ static uint8_t* column_0(int offset) {
+    return slot(offset) + (aligned ? 0 : slot(offset)[slot_bytes - 1]);
+  }
+
+  __device__ void start_batch() {
+    const int own = lane_rank() / lanes_per_row;
+    static_assert(batches_ahead == 2);
+    sources_[0] = sources_[1];
+    sources_[1] = border_index(next_top_ + own, plane_.height, border_.mode);
+    if (rows_left_ > 0) start_row(sources_[1], slot(filling_ + own * slot_bytes));
+    group_copies();
+    filling_ = wrapped(filling_ + batch * slot_bytes);
+    next_top_ += batch;
+    rows_left_ -= batch;
+  }
+
+  __device__ void start_row(int source, uint8_t* slot) const {
+    const int own = lane_rank() % lanes_per_row;
+    const uint8_t* row = plane_.row<uint8_t>(source) + origin_;
+    const int skew = aligned || source == outside ? 0 : misalignment(row);
+    if (!aligned && own == 0) slot[slot_bytes - 1] = skew;
+    auto* to = reinterpret_cast<uint4*>(slot);
+    if (source == outside) {
+#pragma unroll 1
+      for (int vector = first_vector_ + own; vector < end_vector_; vector += lanes_per_row)
+        to[vector] = constant_vector<uint8_t>(border_, plane_, origin_ + vector * vector_bytes);
+      return;
+    }
+#pragma unroll
+    for (int first = 0; first < slot_bytes / vector_bytes; first += lanes_per_row) {
+      if (own >= first_vector_ - first && own < end_vector_ - first)
+        start_copy(to + own + first, reinterpret_cast<const uint4*>(row - skew) + own + first);
+    }
+  }
+
+  /// Singles are the columns that no whole vector brings: past the row's ends, or just inside them.
+  [[nodiscard]] __device__ int single_at(int index) const {
+    return index < singles_before_ ? first_ + index : singles_resume_ + index - singles_before_;
+  }
+  [[nodiscard]] __device__ Column<uint8_t> single_column(int index) const {
+    return {plane_, border_, origin_ + single_at(index)};
+  }
+
+  __device__ void load_singles() {
+#pragma unroll
+    for (int turn = 0; turn < turns_ahead; ++turn) {
+      if (turn * warp_size >= singles_) break;
+#pragma unroll
+      for (int i = 0; i < batch; ++i)
+        loaded_[turn][i] = columns_[turn][__shfl_sync(all_lanes, sources_[0], i * lanes_per_row)];
+    }
+  }
+
+  __device__ void place_singles(int source) const {
+    const auto sample = [&](int i, int index) -> uint8_t& { return row(i)[single_at(index)]; };
+#pragma unroll
+    for (int turn = 0; turn < turns_ahead; ++turn) {
+      if (turn * warp_size + lane_rank() >= singles_) break;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) sample(i, turn * warp_size + lane_rank()) = loaded_[turn][i];
+    }
+#pragma unroll 1
+    for (int index = turns_ahead * warp_size + lane_rank() % lanes_per_row; index < singles_;
+         index += lanes_per_row)
+      sample(lane_rank() / lanes_per_row, index) = single_column(index)[source];
+  }
+
+  const Plane& plane_;
+  const BorderRule& border_;
+  int64_t origin_, next_top_;
+  int rows_left_;
+  int sources_[batches_ahead] = {};  ///< This lane's row of each batch that is on its way.
+  int ring_bytes_, newest_ = -batch * slot_bytes, filling_ = 0;
+  int first_vector_, end_vector_;
+  int first_, singles_before_, singles_resume_, singles_;
+  Column<uint8_t> columns_[turns_ahead];
+  uint8_t loaded_[turns_ahead][batch] = {};
+};
+
+}  // namespace pixelproof
