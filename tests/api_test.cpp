@@ -100,9 +100,25 @@ TEST_P(Api, TheCallersScratchIsUsedAndTheRunningSumNeedsNone) {
   const BlurParameters parameters{.window = Window{3, 3}, .border = {BorderMode::replicate}};
   EXPECT_EQ(blur(in.view(Type::u8, 4, 3), out.view(Type::u8, 4, 3), parameters, chosen).scratch_bytes, 48U);
   EXPECT_EQ(scratch.values()[0], 27);
-  const CallInfo fast = blur(in.view(Type::u8, 4, 3), out.view(Type::u8, 4, 3), parameters, options());
-  EXPECT_EQ(fast.variant, "packed-running-sum");
-  EXPECT_EQ(fast.scratch_bytes, 0U);
+  for (const char* variant : {"auto", "packed-running-sum", "tensor-running-sum"}) {
+    const CallInfo fast =
+        blur(in.view(Type::u8, 4, 3), out.view(Type::u8, 4, 3), parameters, options(nullptr, variant));
+    EXPECT_EQ(fast.scratch_bytes, 0U) << variant;
+  }
+}
+
+TEST_P(Api, LabelingTakesAtMostFourBytesOfScratchAPixel) {
+  constexpr int height = 40;
+  for (const int width : {1, 2, 5, 6, 17, 32, 33, 36, 64, 65, 97}) {
+    const std::size_t pixels = std::size_t{height} * width;
+    const auto in = array(Bytes(pixels, 1));
+    const auto out = array(std::vector<int>(pixels));
+    EXPECT_LE(label(in.view(Type::u8, width, height), out.view(Type::s32, width, height), {}, options())
+                  .scratch_bytes,
+              4 * pixels)
+        << width;
+    EXPECT_EQ(out.values(), std::vector<int>(pixels, 1));
+  }
 }
 
 TEST_P(Api, ABadWindowOnTheDeviceSetsTheFlagAndSkipsItsImage) {

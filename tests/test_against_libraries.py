@@ -39,7 +39,7 @@ def test_blur_of_a_photograph_equals_scipy(on_backend, variant, border):
 def test_the_tuned_blur_gives_the_references_bytes_on_a_whole_photograph(on_gpu):
     Image.fromarray(data.astronaut()).save(on_gpu.folder / "astronaut.png")
     command = ["run", "blur", "astronaut.png", "--size=15", "--border=reflect101", *on_gpu.backend]
-    assert "packed-running-sum on gpu" in on_gpu(*command, "-o", "fast.png").stdout
+    assert "tensor-running-sum on gpu" in on_gpu(*command, "-o", "fast.png").stdout
     on_gpu(*command, "-o", "right.png", "--variant=reference")
     assert (on_gpu.folder / "fast.png").read_bytes() == (on_gpu.folder / "right.png").read_bytes()
 
@@ -51,6 +51,17 @@ def test_blur_across_many_tiles(on_backend, rng, dtype, width, size):
     mean = exact_correlation(image, np.ones((size, size)), "reflect") / size**2
     right = mean.astype(dtype) if dtype == "float32" else np.rint(mean)
     assert np.array_equal(on_backend.run("blur", image, size=size, border="reflect"), right)
+
+
+@pytest.mark.parametrize("variant", ["tensor-running-sum", "packed-running-sum"])
+@pytest.mark.parametrize("width", [784, 795])
+@pytest.mark.parametrize(("size", "border"), [(4, "constant"), (63, "wrap"), (85, "reflect101")])
+def test_byte_blurs_in_every_band_and_alignment(on_backend, rng, variant, width, size, border):
+    image = rng.integers(0, 256, (23, width), np.uint8)
+    right = np.rint(exact_correlation(image, np.ones((6, size)), border) / (6 * size))
+    assert np.array_equal(
+        on_backend.run("blur", image, size=f"{size}x6", border=border, variant=variant), right
+    )
 
 
 @both
@@ -128,6 +139,16 @@ def test_labels_equal_scipys_and_stats_opencvs(on_backend, variant, connectivity
     stats = stats_of(on_backend)
     assert np.array_equal(stats[:, [3, 4, 5, 6, 2]], boxes[1:])
     assert np.array_equal(stats[:, 10:], centroids[1:])
+
+
+@pytest.mark.parametrize(("connectivity", "density"), [(4, 0.6), (8, 0.42)])
+@pytest.mark.parametrize("width", [7, 33, 64, 65])
+def test_tall_narrow_masks_equal_scipys(on_backend, rng, connectivity, density, width):
+    mask = rng.random((400, width)) < density
+    flags = {"connectivity": connectivity, "stats": "stats.csv", "variant": "run-union-find"}
+    right, _ = ndimage.label(mask, ndimage.generate_binary_structure(2, connectivity // 4))
+    assert np.array_equal(on_backend.run("label", mask, **flags), right)
+    assert np.array_equal(stats_of(on_backend)[:, 9], np.bincount(right[mask], np.nonzero(mask)[0])[1:])
 
 
 def test_coordinate_sums_pass_32_bits(on_backend):

@@ -67,7 +67,8 @@ std::vector<Workload> label_workloads() {
   }
   add_hard("one-row", 4, [] { return random_mask(side * side, 1, 1, 90, 1); });
   add_hard("one-column", 4, [] { return random_mask(1, side * side, 1, 90, 1); });
-  add_hard("sixteen-columns", 4, [] { return random_mask(16, side * side / 16, 1, 60, 1); });
+  add_hard("16-columns", 4, [] { return random_mask(16, side * side / 16, 1, 60, 1); });
+  add_hard("33-columns", 4, [] { return random_mask(33, side * side / 33, 1, 60, 1); });
   all.push_back(labeling("label-c4-g4-d50-w4095", Suite::full, 4,
                          [] { return random_mask(side - 1, side, 4, 50, 1); }));
   all.push_back(

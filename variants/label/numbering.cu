@@ -1,9 +1,11 @@
+#include "runtime/chained_launch.cuh"
 #include "variants/label/numbering.cuh"
 
 namespace pixelproof {
 namespace {
 
 __global__ void start_chunks(LabelProblem problem, RootCounts roots) {
+  follow_earlier_kernels();
   const int64_t chunks = roots.shares.total(problem.out);
   const int64_t total = counts_to_starts(roots.chunks, chunks);
   if (thread_rank() == 0 && problem.stats.count != nullptr) publish_count(problem.stats, total, problem.flag);
@@ -20,7 +22,8 @@ __global__ void start_chunks(LabelProblem problem, RootCounts roots) {
 }  // namespace
 
 void start_labels(const LabelProblem& problem, const RootCounts& roots, Context& context) {
-  launch(context, {1, roots.shares.total(problem.out) > 4096 ? 1024U : 256U}, start_chunks, problem, roots);
+  launch_chained(context, {1, roots.shares.total(problem.out) > 4096 ? 1024U : 256U}, start_chunks, problem,
+                 roots);
 }
 
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context) {

@@ -1,5 +1,6 @@
-// A thread has one word, and a block a tile of 8 x 32 words. The input is read once, the output is written
+// A thread has one word, and a block a tile of 256. The input is read once, the output is written
 // once, and everything between them is small enough to stay in the L2 cache.
+#include "runtime/chained_launch.cuh"
 #include "variants/common/groups.cuh"
 #include "variants/label/runs.cuh"
 #include "variants/label/union_find.cuh"
@@ -8,19 +9,22 @@
 namespace pixelproof {
 namespace {
 
-constexpr int tile_words = 8;
-constexpr int tile_rows = 32;
-constexpr int threads = tile_words * tile_rows;
+constexpr int threads = 256;
+constexpr int wide = 8;                            ///< Words across a tile.
+constexpr int narrow = 2;                          ///< Likewise, for images that are no wider.
 constexpr int slots_per_word = runs_per_word + 1;  // One spare, so that neighbours fall in different banks.
 constexpr int group = 4;
+constexpr int words_counted = 2;  ///< By one thread.
+constexpr int chunk_words = words_counted * threads;
 
 /// A thread's word in a tile.
-struct Place {
+template <int tile_words>
+struct PlaceIn {
   int x, y;
 
-  __device__ explicit Place(int rank)
+  __device__ explicit PlaceIn(int rank)
       : x(rank & (tile_words - 1)), y(static_cast<int>(static_cast<unsigned>(rank) / tile_words)) {}
-  __device__ Place(int across, int down) : x(across), y(down) {}
+  __device__ PlaceIn(int across, int down) : x(across), y(down) {}
 
   [[nodiscard]] __device__ bool is_in_tile() const { return x >= 0 && x < tile_words && y >= 0; }
   [[nodiscard]] __device__ int64_t pixel(Tile tile) const { return tile.x + x * word_bits; }
@@ -40,10 +44,10 @@ __device__ unsigned pack_bytes(uint4 bytes) {
 }
 
 /// This thread's word. Aligned bytes are packed by their own thread, and anything else by the warp.
-template <class T>
+template <class T, int tile_words>
 __device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
   if (sizeof(T) == 1 && aligned && tile.x + tile_words * word_bits <= in.width) {
-    const Place own(thread_rank());
+    const PlaceIn<tile_words> own(thread_rank());
     if (!own.is_in(in, tile)) return 0;
     const auto* vectors = reinterpret_cast<const uint4*>(in.row<T>(tile.y + own.y) + own.pixel(tile));
     return pack_bytes(__ldg(vectors)) | pack_bytes(__ldg(vectors + 1)) << 16;
@@ -77,9 +81,11 @@ __device__ void repeat_together(More more, Step step) {
   }
 }
 
-template <class T>
+template <class T, int tile_words>
 __global__ void __launch_bounds__(threads, 6)
     unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
+  follow_earlier_kernels();
+  using Place = PlaceIn<tile_words>;
   __shared__ unsigned words[threads];
   __shared__ int local[threads * slots_per_word];
   const auto in_tile = [&](int node) { return &local[node]; };
@@ -91,7 +97,7 @@ __global__ void __launch_bounds__(threads, 6)
     return first + (link.dx - tile_words) * slots_per_word + link.other_run;
   };
   tiling.for_each(in.width, in.height, [&](Tile tile) {
-    const unsigned word = pack_word<T>(in, tile, problem.in.alignment == sizeof(uint4));
+    const unsigned word = pack_word<T, tile_words>(in, tile, problem.in.alignment == sizeof(uint4));
     const int count = run_count(word);
     words[thread_rank()] = word;
     __syncthreads();
@@ -114,6 +120,7 @@ __global__ void __launch_bounds__(threads, 6)
       needs_left = false;
     }
     __syncthreads();
+    jump_to_roots(in_tile, first, count);
 
     repeat_together([&] { return needs_left || contacts.any() != 0; },
                     [&] {
@@ -126,14 +133,15 @@ __global__ void __launch_bounds__(threads, 6)
     const int index = own.word(runs, tile);
     const int corner = Place(0).word(runs, tile);
     unsigned roots = 0;
-    for (int run = 0; __any_sync(all_lanes, run < count); ++run) {
+    int* parent = runs(index * runs_per_word);
+    for (int run = 0; __any_sync(all_lanes, run < count); ++run, parent += runs.run_pitch) {
       const auto root = static_cast<unsigned>(run < count ? find_root(in_tile, first + run) : 0);
       __syncwarp();
       const Place place(static_cast<int>(root / slots_per_word));
       if (run >= count) continue;
       roots |= root == static_cast<unsigned>(first + run) ? 1U << run : 0;
-      runs.parents[run * runs.words + index] = (corner + place.y * runs.across + place.x) * runs_per_word +
-                                               static_cast<int>(root % slots_per_word);
+      *parent = (corner + place.y * runs.across + place.x) * runs_per_word +
+                static_cast<int>(root % slots_per_word);
     }
     if (!own.is_in(in, tile)) return;
     runs.bits[index] = word;
@@ -142,12 +150,14 @@ __global__ void __launch_bounds__(threads, 6)
 }
 
 /// One warp takes a tile's top row, a byte to a lane; one its left column; and one, for diagonals, its right.
+/// A narrow tile has only the first.
 __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Runs all) {
+  follow_earlier_kernels();
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
+  using Place = PlaceIn<wide>;
   const bool on_top = warp_rank() == 0;
-  const Place own =
-      on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : tile_words - 1, lane_rank());
+  const Place own = on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : wide - 1, lane_rank());
   tiling.for_each(in.width, in.height, [&](Tile tile) {
     if (!own.is_in(in, tile)) return;
     const int index = own.word(runs, tile);
@@ -171,19 +181,26 @@ __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Run
 
 /// Points each tile's roots at the true ones, and counts those.
 __global__ void count_run_roots(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+  follow_earlier_kernels();
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
   tiling.for_each(runs.words, 1, [&](Tile chunk) {
-    const int index = static_cast<int>(chunk.x) + thread_rank();
+    const int first = static_cast<int>(chunk.x) + thread_rank() * words_counted;
+    unsigned tile_roots = 0;  // Of both words, which is of 32 nodes in a row.
+#pragma unroll
+    for (int i = 0; i < words_counted; ++i)
+      tile_roots |= first + i < runs.words ? runs.roots[first + i] << i * runs_per_word : 0;
     unsigned roots = 0;
-    for_each_bit(index < runs.words ? runs.roots[index] : 0, [&](int run) {
-      const int node = index * runs_per_word + run;
+    for_each_bit(tile_roots, [&](int run) {
+      const int node = first * runs_per_word + run;
       roots |= flatten(runs, node) == node ? 1U << run : 0;
     });
     __syncwarp();
     const BlockSum<int> sum = block_sum(__popc(roots));
-    if (index < runs.words) runs.roots[index] = roots | sum.before << 16;
-    if (thread_rank() == 0) counts.of(in)[index / chunk_items] = sum.total;
+    if (first < runs.words) runs.roots[first] = (roots & 0xffff) | sum.before << 16;
+    if (first + 1 < runs.words)
+      runs.roots[first + 1] = roots >> 16 | (sum.before + __popc(roots & 0xffff)) << 16;
+    if (thread_rank() == 0) counts.of(in)[first / chunk_words] = sum.total;
   });
 }
 
@@ -197,7 +214,7 @@ __device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int
     int nodes[in_flight];
 #pragma unroll
     for (int i = 0; i < in_flight; ++i)
-      nodes[i] = __ldg(&runs.parents[lesser(first + i, count - 1) * runs.words + index]);
+      nodes[i] = __ldg(runs(index * runs_per_word) + lesser(first + i, count - 1) * runs.run_pitch);
 #pragma unroll
     for (int& node : nodes) node = __ldg(runs(node));
 #pragma unroll
@@ -205,7 +222,7 @@ __device__ void look_up_labels(const ImageRuns& runs, const int64_t* starts, int
       const unsigned word = nodes[i] >> 4;
       const unsigned roots = __ldg(&runs.roots[word]);
       const unsigned through = roots & ((2U << (nodes[i] & (runs_per_word - 1))) - 1);
-      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_items])) - first_start +
+      labels[first + i] = static_cast<int>(__ldg(&starts[word / chunk_words])) - first_start +
                           static_cast<int>(roots >> 16) + __popc(through);
     }
   }
@@ -225,39 +242,44 @@ __device__ Group<int, group> four_labels(unsigned word, int bit, const int* labe
   return pixels;
 }
 
-/// The warp writes its own four rows of words, eight lanes to a word.
+/// The warp writes its own words, four at a time.
+template <int tile_words>
 __device__ void write_words(const Plane& out, Tile tile, unsigned word, const int (*labels)[slots_per_word],
                             bool aligned) {
+  constexpr int steps = word_bits / group;
   constexpr int rows = warp_size / tile_words;
-  constexpr int half_row = warp_size * group;
   const int64_t top = tile.y + warp_rank() * rows;
   const int bit = lane_rank() * group % word_bits;
+  const auto owner = [](int step) { return step * group + lane_rank() / steps; };
   const auto pixels = [&](int step) {
-    const int owner = step * group + lane_rank() * group / word_bits;
-    return four_labels(__shfl_sync(all_lanes, word, owner), bit, labels[warp_rank() * warp_size + owner]);
+    return four_labels(__shfl_sync(all_lanes, word, owner(step)), bit,
+                       labels[warp_rank() * warp_size + owner(step)]);
   };
-  const int64_t left = tile.x + lane_rank() * group;
-  if (aligned && tile.x + 2 * half_row <= out.width && top + rows <= out.height) {
+  if (tile_words == wide && aligned && tile.x + wide * word_bits <= out.width && top + rows <= out.height) {
 #pragma unroll
-    for (int step = 0; step < 2 * rows; ++step)
-      pixels(step).store_aligned(out.row<int>(top + step / 2) + left + step % 2 * half_row);
+    for (int step = 0; step < steps; ++step)
+      pixels(step).store_aligned(out.row<int>(top + step / 2) + tile.x + lane_rank() * group +
+                                 step % 2 * warp_size * group);
     return;
   }
 #pragma unroll 1
-  for (int step = 0; step < 2 * rows && top + step / 2 < out.height; ++step) {
-    const int64_t x = left + step % 2 * half_row;
-    pixels(step).store(out.row<int>(top + step / 2) + x,
-                       static_cast<int>(lesser<int64_t>(out.width - x, group)));
+  for (int step = 0; step < steps && top + step * group / tile_words < out.height; ++step) {
+    const PlaceIn<tile_words> place(owner(step));
+    const int64_t x = place.pixel(tile) + bit;
+    const auto present =
+        static_cast<int>(top + place.y < out.height ? lesser<int64_t>(out.width - x, group) : 0);
+    pixels(step).store(out.row<int>(top + place.y) + x, present);
   }
 }
 
-template <bool with_stats>
+template <bool with_stats, int tile_words>
 __global__ void __launch_bounds__(threads, with_stats ? 3 : 5)
     write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
+  follow_earlier_kernels();
   __shared__ int labels[threads][slots_per_word];
   const Plane out = problem.out.plane(tiling.plane());
   const ImageRuns runs = all.of(out);
-  const Place own(thread_rank());
+  const PlaceIn<tile_words> own(thread_rank());
   tiling.for_each(out.width, out.height, [&](Tile tile) {
     const unsigned word = own.is_in(out, tile) ? __ldg(&runs.bits[own.word(runs, tile)]) : 0;
     __syncwarp();  // The last tile may still be in use.
@@ -265,7 +287,7 @@ __global__ void __launch_bounds__(threads, with_stats ? 3 : 5)
       look_up_labels(runs, counts.of(out), own.word(runs, tile), run_count(word), labels[thread_rank()]);
     __syncwarp();
 
-    write_words(out, tile, word, labels, problem.out.alignment == sizeof(uint4));
+    write_words<tile_words>(out, tile, word, labels, problem.out.alignment == sizeof(uint4));
 
     if constexpr (with_stats) {
       BlockTable table(counts.keyed(problem).tallies_of(out), tile);
@@ -285,27 +307,43 @@ __global__ void __launch_bounds__(threads, with_stats ? 3 : 5)
   });
 }
 
-void run(const LabelProblem& problem, Context& context) {
+template <int tile_words>
+void run_tiles(const LabelProblem& problem, Context& context) {
   const Batch& in = problem.in;
   const Shares shares = Runs::shares_of(in);
-  const Runs runs{shares, context.scratch<unsigned>(shares.total(in) * Runs::words_of_scratch)};
-  const RootCounts counts(context, in, ceil_div(shares.per_image, chunk_items), word_bits * chunk_items,
-                          ceil_div(shares.per_image, chunk_items) + 1);
-  const Tiling tiles = Tiling::of_pixels(in, tile_words * word_bits, tile_rows);
+  const int each = Runs::scratch_per_word(in);
+  const Runs runs{shares, each, context.scratch<unsigned>(shares.total(in) * each)};
+  const RootCounts counts(context, in, ceil_div(shares.per_image, chunk_words), word_bits * chunk_words,
+                          ceil_div(shares.per_image, chunk_words) + 1);
+  const Tiling tiles = Tiling::of_pixels(in, tile_words * word_bits, threads / tile_words);
   const Tiling chunks = Tiling::of_items(
-      in, chunk_items, [](const ImageRecord& image) { return words_in(image.width, image.height); });
+      in, chunk_words, [](const ImageRecord& image) { return words_in(image.width, image.height); });
   const LaunchShape per_word{tiles.blocks(), threads};
 
-  with_bits_of(in.type,
-               [&]<class T>(T) { launch(context, per_word, unite_runs_in_tiles<T>, problem, tiles, runs); });
-  launch(context, {tiles.blocks(), (problem.connectivity == 8 ? 3U : 2U) * warp_size},
-         unite_runs_across_seams, problem, tiles, runs);
-  launch(context, chunks.thread_per_element(), count_run_roots, problem, chunks, runs, counts);
+  with_bits_of(in.type, [&]<class T>(T) {
+    launch(context, per_word, unite_runs_in_tiles<T, tile_words>, problem, tiles, runs);
+  });
+  const unsigned seams = tile_words == narrow ? 1 : (problem.connectivity == 8 ? 3 : 2);
+  launch_chained(context, {tiles.blocks(), seams * warp_size}, unite_runs_across_seams, problem, tiles, runs);
+  launch_chained(context, {chunks.blocks(), threads}, count_run_roots, problem, chunks, runs, counts);
   start_labels(problem, counts, context);
   if (problem.stats.count == nullptr)
-    return launch(context, per_word, write_run_labels<false>, problem, tiles, runs, counts);
-  tally_in_rows(context, problem.stats, problem.out,
-                [&] { launch(context, per_word, write_run_labels<true>, problem, tiles, runs, counts); });
+    return launch_chained(context, per_word, write_run_labels<false, tile_words>, problem, tiles, runs,
+                          counts);
+  tally_in_rows(context, problem.stats, problem.out, [&] {
+    launch(context, per_word, write_run_labels<true, tile_words>, problem, tiles, runs, counts);
+  });
+}
+
+void run(const LabelProblem& problem, Context& context) {
+  (problem.in.widest <= narrow * word_bits ? run_tiles<narrow> : run_tiles<wide>)(problem, context);
+}
+
+/// A few columns leave words mostly empty, and would take more than 4 bytes of scratch a pixel.
+int priority(const LabelProblem& problem) {
+  const Batch& in = problem.in;
+  const int64_t scratch_words = Runs::shares_of(in).total(in) * (Runs::scratch_per_word(in) + 1) + 16;
+  return scratch_words <= in.pixels ? 30 : 10;
 }
 
 const Registration run_union_find(Variant<LabelProblem>{
@@ -317,14 +355,7 @@ const Registration run_union_find(Variant<LabelProblem>{
         [](const LabelProblem& problem) {
           return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27;
         },
-    // Narrow images leave words mostly empty, and would take more than 4 bytes of scratch a pixel.
-    .priority =
-        [](const LabelProblem& problem) {
-          return Runs::shares_of(problem.in).total(problem.in) * (Runs::words_of_scratch + 1) + 16 <=
-                         problem.in.pixels
-                     ? 30
-                     : 10;
-        },
+    .priority = priority,
     .run = run,
 });
 

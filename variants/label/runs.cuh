@@ -86,10 +86,13 @@ struct ImageRuns {
   /// For each word: which runs are roots, in the low half; and later, in the high, the roots before it in its
   /// chunk.
   unsigned* roots;
-  int* parents;  ///< By run and then word, so that neighbouring threads read neighbouring addresses.
+  /// By run and then word, so that neighbouring threads read neighbouring addresses. Rows of two words count
+  /// as one long word, so that the runs that a short second word lacks take no room.
+  int* parents;
+  int run_bits, run_pitch;
 
   __device__ int* operator()(int node) const {
-    return parents + ((node & (runs_per_word - 1)) * words + (node >> 4));
+    return parents + ((node & ((1 << run_bits) - 1)) * run_pitch + (node >> run_bits));
   }
 };
 
@@ -99,10 +102,14 @@ __host__ __device__ inline int64_t words_in(int width, int height) {
 
 /// A batch's scratch.
 struct Runs {
-  static constexpr int words_of_scratch = runs_per_word + 2;
-
   Shares shares;
+  int words_of_scratch;  ///< For each word of bits.
   unsigned* memory;
+
+  static int scratch_per_word(const Batch& batch) {
+    if (batch.ragged != nullptr || batch.widest > 2 * word_bits) return 2 + runs_per_word;
+    return 2 + ceil_div(ceil_div(batch.widest, 2), ceil_div(batch.widest, word_bits));
+  }
 
   static Shares shares_of(const Batch& batch) {
     return batch.ragged != nullptr ? Shares{batch.tallest + int64_t{1}, word_bits}
@@ -113,7 +120,13 @@ struct Runs {
     const auto across = static_cast<int>(ceil_div<unsigned>(plane.width, word_bits));
     const int words = across * plane.height;
     unsigned* bits = memory + shares.start(plane) * words_of_scratch;
-    return {across, words, bits, bits + words, reinterpret_cast<int*>(bits + 2 * words)};
+    return {across,
+            words,
+            bits,
+            bits + words,
+            reinterpret_cast<int*>(bits + 2 * words),
+            across == 2 ? 5 : 4,
+            across == 2 ? plane.height : words};
   }
 };
 

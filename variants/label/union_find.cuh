@@ -4,6 +4,8 @@
 // node, whatever the schedule was.
 #pragma once
 
+#include <utility>
+
 #include "variants/common/kernel.cuh"
 
 namespace pixelproof {
@@ -27,18 +29,43 @@ __device__ int find_root(const Parents& parents, int node) {
   return parent;
 }
 
+/// Both chains are climbed at once, and only until they meet or the larger ends: as in Rem's algorithm, a
+/// root may hang from any smaller node of the other set.
 template <class Parents>
 __device__ void unite(const Parents& parents, int one, int other) {
-  while (true) {
-    one = find_root(parents, one);
-    other = find_root(parents, other);
-    if (one == other) return;
-    const int smaller = lesser(one, other);
-    const int larger = greater(one, other);
-    // If another thread gave the root a parent first, go on from there.
-    other = atomicCAS(parents(larger), larger, smaller);
-    if (other == larger) return;
-    one = smaller;
+  struct Climber {
+    int node, parent;
+  };
+  const auto above = [&](int node) { return Climber{node, parent_of(parents, node)}; };
+  Climber larger = above(parent_of(parents, one));
+  Climber smaller = above(parent_of(parents, other));
+  while (larger.parent != smaller.parent) {
+    if (larger.parent < smaller.parent) std::swap(larger, smaller);
+    if (larger.node == larger.parent) {
+      // If another thread gave the root a parent first, go on from there.
+      larger.parent = atomicCAS(parents(larger.node), larger.node, smaller.parent);
+      if (larger.parent == larger.node) return;
+      continue;
+    }
+    const Climber next[2] = {above(larger.parent), above(smaller.parent)};
+    if (next[0].parent != larger.parent) atomicMin(parents(larger.node), next[0].parent);
+    if (next[1].parent != smaller.parent) atomicMin(parents(smaller.node), next[1].parent);
+    larger = next[0], smaller = next[1];
+  }
+}
+
+/// Before any uniting: a warp points each lane's `count` nodes from `first` at their roots. When every node
+/// of the forest is moving at once, each round halves the chains.
+template <class Parents>
+__device__ void jump_to_roots(const Parents& parents, int first, int count) {
+  for (unsigned moving = (1U << count) - 1; __any_sync(all_lanes, moving != 0);) {
+    for (unsigned rest = moving; rest != 0; rest &= rest - 1) {
+      const int own = __ffs(static_cast<int>(rest)) - 1;
+      const int grandparent = parent_of(parents, parent_of(parents, first + own));
+      const int next = parent_of(parents, grandparent);
+      atomicMin(parents(first + own), next);
+      if (next == grandparent) moving &= ~(1U << own);
+    }
   }
 }
 

@@ -1,0 +1,35 @@
+// A kernel that starts while the one before it ends, which hides a few microseconds between short kernels.
+#pragma once
+
+#include <pixelproof/launch.cuh>
+
+namespace pixelproof {
+
+/// Waits for the stream's earlier kernels, and lets a chained one start. Every thread of a chained kernel
+/// must call it before touching global memory.
+__device__ inline void follow_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/// `launch`, for a kernel that begins with `follow_earlier_kernels` and has no dynamic shared memory.
+template <class... Parameters, class... Arguments>
+void launch_chained(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
+                    const Arguments&... arguments) {
+#ifdef __CUDACC__
+  cudaFuncAttributes compiled{};
+  check_cuda(cudaFuncGetAttributes(&compiled, kernel), "read a kernel's attributes");
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  // Code that was compiled for an older GPU does not wait, even on a newer one.
+  const cudaLaunchConfig_t config{
+      shape.grid, shape.block, 0, context.stream().handle, &early, compiled.ptxVersion >= 90 ? 1U : 0U};
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+#else
+  launch(context, shape, kernel, arguments...);
+#endif
+}
+
+}  // namespace pixelproof
