@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "bench/contest.hpp"
+#include "proptests/campaign.hpp"
 #include "proptests/draw.hpp"
 #include "proptests/patterns.hpp"
 #include "proptests/stage.hpp"
@@ -35,6 +36,40 @@ TEST_F(Gpu, EveryAutoReplaysInAGraph) {
     }
   }
 }
+
+/// For compute-sanitizer, from which `verify` would hide a read of unwritten scratch by poisoning it.
+class Sanitized : public testing::TestWithParam<std::string> {};
+
+TEST_P(Sanitized, EverySoundVariantKeepsItsClaim) {
+  if (const auto reason = why_unavailable(Backend::gpu)) GTEST_SKIP() << *reason;
+  constexpr int cases = 12;
+  const Operator& op = find_operator(GetParam());
+  for (const RegisteredVariant* variant : variants(op.about.name, Backend::gpu)) {
+    const VariantInfo& info = variant->info;
+    if (info.role != Role::own) continue;
+    int taken = 0;
+    for (int index = 0; index < 100 * cases && taken < cases; ++index) {
+      Case test;
+      with_draw(2, op.about.name, index, [&](Draw& draw) { test = op.generate(draw); });
+      test = aimed(test, info.aim, index);
+      if (!accepted_by(test, {info.name}, Backend::gpu).front()) continue;
+      ++taken;
+      Stage stage(test, Backend::gpu, 0xcd);
+      stage.run({.variant = info.name});
+      ASSERT_FALSE(judge_case(test, reference_answers(test), stage.answers(), info.accuracy))
+          << info.name << " " << index;
+    }
+    EXPECT_EQ(taken, cases) << info.name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, Sanitized,
+                         testing::Values("blur", "border", "composite", "convert", "filter", "label",
+                                         "label-stats"),
+                         [](testing::TestParamInfo<std::string> op) {
+                           std::ranges::replace(op.param, '-', '_');
+                           return op.param;
+                         });
 
 TEST_F(Gpu, AThousandLabelingsGiveOneHashOnAnIdleOrBusyCard) {
   std::atomic<bool> busy = false;

@@ -121,3 +121,22 @@ def test_a_kernel_is_timed_beside_ours(on_gpu, rng):
     image = on_gpu.save("image.npy", rng.integers(0, 256, (1000, 1000), np.uint8))
     flags = ["--size=3x1", "--border=replicate", "--kernel", RACY, "-DWITH_BARRIER"]
     assert re.search(r"racy-blur +[\d.]+ .* exact", on_gpu("bench", "blur", "--input", image, *flags).stdout)
+
+
+def test_a_kernel_that_is_a_tenth_slower_is_flagged(on_gpu, rng):
+    images = on_gpu.save("images.npy", rng.random((10, 2000, 2000, 1), np.float32))
+    fast = on_gpu("new", "convert").stdout.replace("host_plane(index)", "host_plane(index % 10)")
+    for name, source in (("fast", fast), ("slow", fast.replace("index < p.in.planes()", "index < 11"))):
+        (on_gpu.folder / "kernel.cu").write_text(source)
+        flags = [
+            "--to=u8",
+            "--scale=255",
+            "--kernel=kernel.cu",
+            "--variant=my-convert",
+            f"--json={name}.json",
+        ]
+        on_gpu("bench", "convert", "--input", images, *flags)
+    changes = on_gpu("compare", "fast.json", "slow.json", status=1).stdout
+    print(changes)
+    assert re.search(r"my-convert +slower.*REGRESSION", changes)
+    assert "regressions: 1" in changes
