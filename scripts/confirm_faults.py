@@ -99,19 +99,40 @@ def npp_white_over_white() -> str:
 
 
 @fault
+def npp_clear_layer() -> str:
+    clear, below = cupy().zeros((1, 1, 4), "u2"), cupy().asarray([[[0, 0, 0, 65534]]], "u2")
+    out = cupy().zeros_like(clear)
+    npp("nppial", "nppiAlphaComp_16u_AC4R_Ctx", *rows(clear), *rows(below), *rows(out), size(out), NPP_OVER)
+    return f"{npp_version()}: under a clear layer, an alpha of 65534 becomes {out[0, 0, 3]}"
+
+
+@fault
 def npp_truncation() -> str:
     image = cupy().ones((3, 3), "u1")
     image[1, 1] = 0
-    box, weighted, scaled = (cupy().zeros_like(image) for _ in range(3))
+    box, advanced, whole, weighted, scaled = (cupy().zeros_like(image) for _ in range(5))
     source, window = (*rows(image), size(image), Pair(0, 0)), (Pair(3, 3), Pair(1, 1), NPP_BORDER_REPLICATE)
     ninths, below_one = cupy().full(9, 1 / 9, "f4"), cupy().full((3, 3), 0.9999, "f4")
     npp("nppif", "nppiFilterBoxBorder_8u_C1R_Ctx", *source, *rows(box), size(box), *window)
     npp("nppif", "nppiFilterBorder32f_8u_C1R_Ctx", *source, *rows(weighted), size(box), ninths, *window)
+    scratch = cupy().zeros(1 << 20, "u1")
+    npp(
+        "nppif",
+        "nppiFilterBoxBorderAdvanced_8u_C1R_Ctx",
+        *source,
+        *rows(advanced),
+        size(box),
+        *window,
+        scratch,
+    )
+    ones = (cupy().ones(9, "i4"), *window[:2], 9, window[2])
+    npp("nppif", "nppiFilterBorder_8u_C1R_Ctx", *source, *rows(whole), size(box), *ones)
     limits = ctypes.c_float(0), ctypes.c_float(1)
     npp("nppidei", "nppiScale_32f8u_C1R_Ctx", *rows(below_one), *rows(scaled), size(scaled), *limits)
     return (
-        f"{npp_version()}: 8/9 becomes {box[1, 1]} in FilterBoxBorder and {weighted[1, 1]} in "
-        f"FilterBorder32f; 254.97 becomes {scaled[1, 1]} in Scale"
+        f"{npp_version()}: 8/9 becomes {box[1, 1]} in FilterBoxBorder, {advanced[1, 1]} in its "
+        f"Advanced form, {whole[1, 1]} in FilterBorder and {weighted[1, 1]} in FilterBorder32f; "
+        f"254.97 becomes {scaled[1, 1]} in Scale"
     )
 
 
@@ -136,23 +157,29 @@ def npp_label_info() -> str:
     npp("nppif", "nppiCompressMarkerLabelsGetBufferSize_32u_C1R", labels.size, ctypes.byref(needed))
     arguments = (labels.size, ctypes.byref(largest), cupy().zeros(needed.value, "u1"))
     npp("nppif", "nppiCompressMarkerLabelsUF_32u_C1IR_Ctx", *rows(labels), size(labels), *arguments)
-    areas = np.bincount(labels.get().ravel(), minlength=largest.value + 1)
+    areas = np.bincount(labels.get().ravel())
     npp("nppif", "nppiCompressedMarkerLabelsUFGetInfoListSize_32u_C1R", largest, ctypes.byref(needed))
 
+    spans = importlib.import_module("scipy.ndimage").find_objects(labels.get())
+    boxes = np.array([(x.start, y.start, x.stop - 1, y.stop - 1) for y, x in spans])
+
     def info(*contours: Any) -> str:
-        table = cupy().zeros((needed.value // 36 + 2, 9), "i4")  # The area is the first of nine fields.
+        # Of nine fields, the first is the area, and the last four are the box's edges.
+        table = cupy().zeros((needed.value // 36 + 2, 9), "i4")
         arguments = (*rows(labels), size(labels), largest, table, *contours)
         status = npp_status("nppif", "nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx", *arguments)
-        wrong = (table.get()[1 : areas.size, 0] != areas[1:]).sum()
-        return f"status {status}, and {wrong} of {largest.value} areas are wrong"
+        got = table.get()[1 : areas.size]
+        wrong = (got[:, 0] != areas[1:]).sum(), (got[:, 5:] != boxes).any(axis=1).sum()
+        return f"status {status}, and of {len(boxes)}, {wrong[0]} areas and {wrong[1]} boxes are wrong"
 
     host_list = ctypes.c_uint * (labels.size + 1)
     outline = cupy().zeros(labels.shape, "u1")
     directions = cupy().zeros((*labels.shape, DIRECTION_BYTES), "u1")
     counts, offsets = (cupy().zeros(labels.size + 1, "u4") for _ in range(2))
     lists = (ctypes.byref(Pair()), counts, host_list(), offsets, host_list())
+    plain = sorted({info(None, 0, None, 0, *[None] * 5) for _ in range(6)})
     return (
-        f"{npp_version()}: without the optional contours, {info(None, 0, None, 0, *[None] * 5)}; "
+        f"{npp_version()}: in 6 runs without the optional contours, {', or '.join(plain)}; "
         f"with them, {info(*rows(outline), *rows(directions), *lists)}"
     )
 
@@ -203,6 +230,13 @@ def opencv_two_wide_blur() -> str:
         level: np.unique(cv2.blur(np.full((3, 35), level, "u1"), (2, 1))).tolist() for level in (0, 255)
     }
     return f"OpenCV {cv2.__version__}: by level, a flat image 35 pixels wide becomes {levels}"
+
+
+@fault
+def opencv_huge_sum() -> str:
+    cv2 = importlib.import_module("cv2")
+    result = cv2.filter2D(np.array([[45]], "u1"), -1, np.array([[1e19]], "f4"))
+    return f"OpenCV {cv2.__version__}: 45 times 1e19 saturates to {result.item()}"
 
 
 @fault
