@@ -84,6 +84,17 @@ def test_a_wrong_or_bounded_result_never_wins(pixelproof):
     )
 
 
+def test_an_output_that_changed_while_it_was_timed_is_not_called_repeatable(pixelproof):
+    def vary(document):
+        row_of(document, "their-box").update(repeated=False)
+
+    files = edited(pixelproof, "timings.json", change=vary), edited(pixelproof, "verdicts.json", verdicts)
+    pixelproof("report", *files, "-o", "report")
+    summary = (pixelproof.folder / "report/summary.md").read_text()
+    assert "| their-box a library 1.0 | no | no | yes |" in summary
+    assert "| naive | yes | yes | yes |" in summary
+
+
 def test_the_published_summary_is_drawn_from_the_published_results(pixelproof):
     pixelproof("report", *sorted((ROOT / "reports/results").glob("*.json")), "-o", "report")
     assert (pixelproof.folder / "report/summary.md").read_text() == (ROOT / "reports/summary.md").read_text()

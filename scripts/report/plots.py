@@ -90,7 +90,11 @@ def overview(contests: list[Contest]) -> Figure:
             label=label,
         )
         axes.bar_label(
-            bars, [f"{100 * share:.3g}%" if share else "not run" for share in shares], padding=2, fontsize=7
+            bars,
+            [f"{100 * share:.3g}%" if share else "not run" for share in shares],
+            padding=2,
+            fontsize=7,
+            bbox={"color": "white", "pad": 0},  # The copy's line passes behind.
         )
     axes.axvline(100, color="black", linestyle="--", linewidth=1, label="a copy")
     axes.set_yticks(range(len(contests)), [contest.name for contest in contests])

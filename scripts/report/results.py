@@ -42,6 +42,7 @@ class Timing:
     check: str
     claims_exact: bool
     repeatable: bool
+    varied: bool
     output_hash: str
     error: str
     remark: str
@@ -72,6 +73,7 @@ class Timing:
             check=str(row.get("check", "")),
             claims_exact=row.get("accuracy") == "exact",
             repeatable=row.get("repeatability") == "bitwise" and bool(row.get("repeated")),
+            varied=not row.get("repeated", True),
             output_hash=str(row.get("output_hash", "")),
             error=str(row.get("error_message", "")),
             remark="; ".join(str(row[key]) for key in ("note", "difference") if row.get(key)),

@@ -1,5 +1,6 @@
 """Merges runs, and works out what a report says about them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -78,10 +79,13 @@ def contests_of(runs: list[Run]) -> list[Contest]:
         for run in runs
         for row in run.timings
     }
-    return [
-        Contest(group)
-        for group in grouped(rows.values(), lambda row: (row.device, row.workload, row.cold)).values()
-    ]
+    groups = grouped(rows.values(), lambda row: (row.device, row.workload, row.cold))
+    return [Contest(group) for group in groups.values()]
+
+
+def reading_order(contest: Contest) -> tuple[str, str]:
+    """By operator and name, with k5 before k15."""
+    return contest.first.op, re.sub(r"\d+", lambda digits: digits[0].zfill(9), contest.name)
 
 
 def merged_verdicts(runs: list[Run]) -> list[Verdict]:
@@ -122,12 +126,14 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
     shares = [share for contest, row in timed if (share := contest.share(row))]
     speed = geometric_mean(shares) if shares else None
     wrong_when_timed = any(row.check == "wrong" for _, row in timed)
+    varied_when_timed = any(row.varied for _, row in timed)
     known = verdict or timed[0][1]
     if verdict is None or verdict.status == NOT_RUN:
         status = f"{NOT_RUN}: {verdict.not_run}" if verdict else "not verified"
         exact = "no" if wrong_when_timed else NOT_RUN
+        repeatable = "no" if varied_when_timed else NOT_RUN
         return Standing(
-            known.op, known.variant, known.role, known.library, 0, status, exact, NOT_RUN, NOT_RUN, speed
+            known.op, known.variant, known.role, known.library, 0, status, exact, repeatable, NOT_RUN, speed
         )
     kinds = {finding.kind for finding in verdict.findings}
     passed = "unknown" if kinds & {"failure", "memory"} else "yes"  # A run that dies shows nothing else.
@@ -141,7 +147,7 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
         verdict.cases,
         verdict.status,
         exact="no" if kinds - NOT_ABOUT_VALUES or wrong_when_timed else exact,
-        repeatable="no" if "unrepeatable" in kinds else repeatable,
+        repeatable="no" if "unrepeatable" in kinds or varied_when_timed else repeatable,
         memory_safe="no" if kinds & MEMORY_KINDS else passed,
         share=speed,
     )
@@ -187,6 +193,6 @@ def summarise(runs: list[Run]) -> list[DeviceSummary]:
     contests = grouped(contests_of(runs), lambda contest: contest.first.device)
     verdicts = grouped(merged_verdicts(runs), lambda verdict: verdict.device)
     return [
-        DeviceSummary(name, contests.get(name, []), verdicts.get(name, []))
+        DeviceSummary(name, sorted(contests.get(name, []), key=reading_order), verdicts.get(name, []))
         for name in {**contests, **verdicts}
     ]
