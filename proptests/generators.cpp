@@ -96,6 +96,11 @@ std::vector<Size> draw_sizes(Draw& draw, const Case& test, std::int64_t most_pix
     const bool fresh = sizes.empty() || test.placement.inputs.ragged;
     sizes.push_back(fresh ? draw_size(draw, most_pixels / std::ssize(test.items)) : sizes.front());
   }
+  // The fastest kernels want aligned rows of whole vectors, which chance alone gives too seldom.
+  if (test.placement.inputs.offset == 0 && test.placement.output.offset == 0 && draw.one_in(2)) {
+    draw.aim("rows of whole vectors");
+    for (Size& size : sizes) size.width -= size.width > 16 ? size.width % 16 : 0;
+  }
   return sizes;
 }
 
