@@ -39,9 +39,21 @@ std::string failure_on(const Operator& op, const Case& test, Backend backend) {
 
 }  // namespace
 
+Case usual_case(const Operator& op) {
+  return std::ranges::min(workloads_of(op.about.name, Suite::headline), {}, &Workload::suite).make();
+}
+
+Case tiled_case(const Case& source, std::int64_t width, std::int64_t height, std::int64_t images) {
+  Case test{source.op, source.flags, std::vector<Item>(images)};
+  for (std::int64_t index = 0; index < images; ++index) {
+    for (const Image& input : source.items.front().inputs)
+      test.items[index].inputs.push_back(tiled(input, width, height, index));
+  }
+  return test;
+}
+
 std::vector<LargeVerdict> verify_large(const Operator& op, Backend backend) {
-  std::vector<Workload> workloads = workloads_of(op.about.name, Suite::headline);
-  const Case source = std::ranges::min(workloads, {}, &Workload::suite).make();
+  const Case source = usual_case(op);
   const Shape out = op.output_shape(source.job(0));
   const Shape& in = source.first_input();
   const std::int64_t pixel_bytes = std::max(in.channels * size_of(in.type), out.channels * size_of(out.type));
@@ -55,13 +67,8 @@ std::vector<LargeVerdict> verify_large(const Operator& op, Backend backend) {
 
   std::vector<LargeVerdict> verdicts;
   for (const auto& [name, width, height, images] : sizes) {
-    Case test{source.op, source.flags, std::vector<Item>(images)};
-    for (std::int64_t index = 0; index < images; ++index) {
-      for (const Image& input : source.items.front().inputs)
-        test.items[index].inputs.push_back(tiled(input, width, height, index));
-    }
     try {
-      verdicts.push_back({name, failure_on(op, test, backend)});
+      verdicts.push_back({name, failure_on(op, tiled_case(source, width, height, images), backend)});
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::unavailable) throw;
       verdicts.push_back({name, error.what()});

@@ -10,7 +10,13 @@ struct LargeVerdict {
   std::string failure;  ///< Empty when it holds.
 };
 
-/// Tiles a piece of one of the operator's workloads, and holds `auto` to the plainest variant everywhere,
+/// The operator's workload from the smallest suite.
+Case usual_case(const Operator& op);
+
+/// Images of any size, tiled from a piece of the source's first.
+Case tiled_case(const Case& source, std::int64_t width, std::int64_t height, std::int64_t images);
+
+/// On a tiled case of each size, holds `auto` to the plainest variant everywhere,
 /// and to the reference at edges, seams and random places.
 std::vector<LargeVerdict> verify_large(const Operator& op, Backend backend);
 

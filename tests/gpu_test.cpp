@@ -1,8 +1,12 @@
-// What only a GPU can show: graphs, and a card that is busy with something else.
+// What only a GPU can show: graphs, scaling, and a card that is busy with something else.
 #include <atomic>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "bench/contest.hpp"
+#include "bench/large.hpp"
+#include "bench/sampling.hpp"
 #include "proptests/campaign.hpp"
 #include "proptests/draw.hpp"
 #include "proptests/patterns.hpp"
@@ -34,6 +38,27 @@ TEST_F(Gpu, EveryAutoReplaysInAGraph) {
       replay();
       ASSERT_TRUE(stage.answers() == reference_answers(test)) << op->about.name << " " << index;
     }
+  }
+}
+
+TEST_F(Gpu, TenTimesThePixelsCostAtMostTwelveTimesTheTimeAndTenTimesTheScratch) {
+  for (const auto& op : operators()) {
+    const Case source = usual_case(*op);
+    const auto cost = [&](std::int64_t height) {
+      const Case test = tiled_case(source, 4096, height, 1);
+      Stage stage(test, stopwatch().stream(), 0xcd);
+      const Buffer scratch(stage.run({}).scratch_bytes, stopwatch().stream());
+      const auto work = [&] { stage.run({.scratch = {scratch.data(), scratch.size()}}); };
+      std::vector<double> times(11);
+      std::ranges::generate(times, [&] { return stopwatch().time(work, true, true).seconds; });
+      return std::pair(median(times), scratch.size());
+    };
+    const auto [small_time, small_scratch] = cost(4096);
+    const auto [large_time, large_scratch] = cost(40960);
+    fmt::print("{}: {:.1f} times the time; scratch of {} and {} bytes\n", op->about.name,
+               large_time / small_time, small_scratch, large_scratch);
+    EXPECT_LE(large_time, 12 * small_time) << op->about.name;
+    EXPECT_LE(large_scratch, 10 * small_scratch) << op->about.name;
   }
 }
 
