@@ -33,6 +33,12 @@ struct Band {
     }
   }
 
+  /// The four digits that meet a row's samples from `first` on, counted from the output's staged column.
+  [[nodiscard]] __device__ unsigned four(int row, int plane, int first) const {
+    const unsigned* words = rows[row][plane] + ((vector_bytes + first) >> 2);
+    return __funnelshift_r(words[0], words[1], 8 * first);
+  }
+
   /// The shared memory, in vectors, that `expand` fills.
   static int expanded_vectors(const FilterProblem& problem) {
     return problem.window.common.window.height * planes * warp_size;
@@ -42,14 +48,10 @@ struct Band {
   /// four in a row.
   __device__ void expand(int height, uint4* expanded) const {
     const int output = lane_rank() / 8 * 4 + lane_rank() / 4 % 2;
-    const int first = vector_bytes + lane_rank() % 4 * 4 - output;
+    const int first = lane_rank() % 4 * 4 - output;
     for (int index = warp_rank(); index < height * planes; index += byte_tile_warps) {
-      const unsigned* row = rows[index / planes][index % planes];
-      const auto four = [&](int byte) {
-        return __funnelshift_r(row[byte >> 2], row[(byte >> 2) + 1], 8 * byte);
-      };
-      expanded[index * warp_size + lane_rank()] = {four(first), four(first + vector_bytes), four(first - 2),
-                                                   four(first - 2 + vector_bytes)};
+      const auto at = [&](int offset) { return four(index / planes, index % planes, first + offset); };
+      expanded[index * warp_size + lane_rank()] = {at(0), at(vector_bytes), at(-2), at(vector_bytes - 2)};
     }
   }
 };
