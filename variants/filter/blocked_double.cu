@@ -1,6 +1,7 @@
 // A tile is staged as doubles, and a thread keeps a column of eight sums, so most taps cost one FMA. One
 // error bound serves the whole tile. It loses, to the speed of `tiled`, in tiles with a NaN or an infinity,
 // and where windows sum to zero in a tile whose sums may round.
+#include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
 
 namespace pixelproof {
@@ -10,33 +11,13 @@ constexpr int tile_width = 128;
 constexpr int tile_height = 32;
 constexpr int stack = 8;  ///< Rows that a thread loads, or sums, at once.
 
-/// Numbers that are below 2^high in size, and multiples of 2^low.
-struct Span {
-  int high = -300, low = 300;
-
-  [[nodiscard]] __device__ Span with(Span other) const {
-    return {greater(high, other.high), lesser(low, other.low)};
-  }
-  [[nodiscard]] __device__ Span over_warp() const {
-    return {__reduce_max_sync(all_lanes, high), __reduce_min_sync(all_lanes, low)};
-  }
-};
-
-constexpr int not_finite = 255 - 126;  ///< The `high` of a NaN or an infinity.
-
-__device__ Span span_of(float value) {
-  const unsigned bits = __float_as_uint(value) & 0x7fffffff;
-  const auto exponent = static_cast<int>(bits >> 23);
-  return bits == 0 ? Span{} : Span{exponent - 126, exponent - 151 + __ffs(static_cast<int>(bits | 1U << 23))};
-}
-
 /// A block's weights and samples, in shared memory.
 class DoubleTile {
  public:
   __device__ DoubleTile(const FilterProblem& problem, const WeightedPlane& plane)
       : problem_(problem), plane_(plane), halo_((plane.window.width - 1) * plane.in.channels) {}
 
-  /// Returns the most that a sum can err: 0 if none rounds, and NaN if there is no bound.
+  /// Returns the tile's `error_bound`.
   __device__ double stage(Tile tile, int outputs, int rows) const {
     __shared__ Span spans[2][usual_threads / warp_size];
     __syncthreads();  // The last tile may still be in use.
@@ -46,7 +27,7 @@ class DoubleTile {
     if (lane_rank() == 0) spans[0][warp_rank()] = of_samples, spans[1][warp_rank()] = of_weights;
     __syncthreads();
     const int warp = lane_rank() % (usual_threads / warp_size);
-    return error_bound(spans[0][warp].over_warp(), spans[1][warp].over_warp());
+    return error_bound(problem_, plane_.area(), spans[0][warp].over_warp(), spans[1][warp].over_warp());
   }
 
   /// Adds the windows of the outputs from (x, y) down.
@@ -115,8 +96,7 @@ class DoubleTile {
     const Plane& in = plane_.in;
     const int columns = outputs + halo_;
     const int rows = ceil_div(output_rows, stack) * stack + plane_.window.height - 1;
-    unsigned largest = 0;
-    unsigned smallest = ~0U;  // Less one, so that zeros do not count.
+    Magnitudes magnitudes;
     for (int item = thread_rank(); item < columns * ceil_div(rows, stack); item += usual_threads) {
       const int x = item % columns;
       const int y = item / columns * stack;
@@ -124,10 +104,7 @@ class DoubleTile {
       const int64_t top = tile.y + y - plane_.window.anchor_y;
       const auto put = [&](int row, T value) {
         *sample(x, y + row) = value;
-        if constexpr (is_float<T>) {
-          const unsigned magnitude = __float_as_uint(value) & 0x7fffffff;
-          largest = greater(largest, magnitude), smallest = lesser(smallest, magnitude - 1);
-        }
+        if constexpr (is_float<T>) magnitudes.add(value);
       };
       if (top >= 0 && top + stack <= in.height && !column.is_constant()) {
         T values[stack];
@@ -143,19 +120,7 @@ class DoubleTile {
         put(row, column[border_index(top + row, in.height, problem_.border.mode)]);
     }
     if (!is_float<T>) return {8 * sizeof(T), 0};
-    return Span{static_cast<int>(largest >> 23) - 126, static_cast<int>(smallest >> 23) - 150}.over_warp();
-  }
-
-  /// Every partial sum is below 2^high, so each rounding loses at most 2^(high - 54). The room to spare
-  /// covers the division and the ends of the interval.
-  [[nodiscard]] __device__ double error_bound(Span samples, Span weights) const {
-    if (samples.high == not_finite) return __longlong_as_double(-1);
-    Span shift = span_of(problem_.delta);
-    shift.high += 32 - __clz(problem_.divisor);
-    const Span products{samples.high + weights.high + 32 - __clz(plane_.area()), samples.low + weights.low};
-    const int high = greater(products.high, shift.high) + 1;
-    if (high - lesser(products.low, shift.low) <= 53) return 0;
-    return (plane_.area() + 8) * __longlong_as_double(static_cast<long long>(1023 + high - 53) << 52);
+    return magnitudes.span().over_warp();
   }
 
   const FilterProblem& problem_;

@@ -12,14 +12,13 @@
 
 namespace pixelproof {
 
-/// For weights that a power of two scales to signed bytes: the result is (start + sum) / divisor, in
-/// integers.
-struct ByteScaling {
+/// Weights that a power of two scales to signed bytes: the result is (start + sum) / divisor, in integers.
+struct WholeWeights {
   float scale;
-  int start, most;  ///< With the divider's bias.
-  ByteDivider divider;
+  int start;
+  unsigned divisor;
 
-  static std::optional<ByteScaling> of(const FilterProblem& problem, const Weights& weights) {
+  static std::optional<WholeWeights> of(const FilterProblem& problem, const Weights& weights) {
     const std::span values(weights.values, weights.window.width * weights.window.height);
     const auto is_whole = [](double value) { return value == std::trunc(value); };
     for (int shift = 0; std::ldexp(problem.divisor, shift) < 1 << 16; ++shift) {
@@ -33,11 +32,24 @@ struct ByteScaling {
             return value * scale < -128 || value * scale > 127;
           }))
         break;
-      const ByteDivider divider(static_cast<unsigned>(divisor), problem.rounding);
-      return ByteScaling{static_cast<float>(scale), static_cast<int>(start + divider.bias()),
-                         static_cast<int>(255 * divisor + divider.bias()), divider};
+      return WholeWeights{static_cast<float>(scale), static_cast<int>(start), static_cast<unsigned>(divisor)};
     }
     return std::nullopt;
+  }
+};
+
+/// From the sums of whole weights to bytes.
+struct ByteScaling {
+  float scale;
+  int start, most;  ///< With the divider's bias.
+  ByteDivider divider;
+
+  static std::optional<ByteScaling> of(const FilterProblem& problem, const Weights& weights) {
+    const std::optional<WholeWeights> whole = WholeWeights::of(problem, weights);
+    if (!whole) return std::nullopt;
+    const ByteDivider divider(whole->divisor, problem.rounding);
+    return ByteScaling{whole->scale, whole->start + static_cast<int>(divider.bias()),
+                       static_cast<int>(255 * whole->divisor + divider.bias()), divider};
   }
 
   /// Sixteen results, from sums that include `start`.

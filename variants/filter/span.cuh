@@ -1,0 +1,58 @@
+// One error bound for many sums in double, from the range of their terms.
+#pragma once
+
+#include <pixelproof/filter.hpp>
+
+#include "variants/common/kernel.cuh"
+
+namespace pixelproof {
+
+/// Numbers that are below 2^high in size, and multiples of 2^low.
+struct Span {
+  int high = -300, low = 300;
+
+  [[nodiscard]] __device__ Span with(Span other) const {
+    return {greater(high, other.high), lesser(low, other.low)};
+  }
+  [[nodiscard]] __device__ Span over_warp() const {
+    return {__reduce_max_sync(all_lanes, high), __reduce_min_sync(all_lanes, low)};
+  }
+};
+
+__device__ inline Span span_of(float value) {
+  const unsigned bits = __float_as_uint(value) & 0x7fffffff;
+  const auto exponent = static_cast<int>(bits >> 23);
+  return bits == 0 ? Span{} : Span{exponent - 126, exponent - 151 + __ffs(static_cast<int>(bits | 1U << 23))};
+}
+
+/// A cheaper and wider span, for many samples.
+class Magnitudes {
+ public:
+  __device__ void add(float value) {
+    const unsigned magnitude = __float_as_uint(value) & 0x7fffffff;
+    largest_ = greater(largest_, magnitude), smallest_ = lesser(smallest_, magnitude - 1);
+  }
+  [[nodiscard]] __device__ Span span() const {
+    return {static_cast<int>(largest_ >> 23) - 126, static_cast<int>(smallest_ >> 23) - 150};
+  }
+
+ private:
+  unsigned largest_ = 0;
+  unsigned smallest_ = ~0U;  ///< Less one, so that zeros do not count.
+};
+
+/// The most that a sum of `taps` products and the delta can err: 0 if nothing rounds, and NaN if there is no
+/// bound. Every partial sum is below 2^high, so each rounding loses at most 2^(high - 54). The room to spare
+/// covers the division and the ends of the interval.
+__device__ inline double error_bound(const FilterProblem& problem, int taps, Span samples, Span weights) {
+  constexpr int not_finite = 255 - 126;
+  if (samples.high == not_finite) return __longlong_as_double(-1);
+  Span shift = span_of(problem.delta);
+  shift.high += 32 - __clz(problem.divisor);
+  const Span products{samples.high + weights.high + 32 - __clz(taps), samples.low + weights.low};
+  const int high = greater(products.high, shift.high) + 1;
+  if (high - lesser(products.low, shift.low) <= 53) return 0;
+  return (taps + 8) * __longlong_as_double(static_cast<long long>(1023 + high - 53) << 52);
+}
+
+}  // namespace pixelproof
