@@ -33,6 +33,27 @@ struct WindowRow {
   }
 };
 
+/// Stores the first `wanted` rows of this lane's means.
+template <int height, int count>
+__device__ void store_means(const RegisterRows<uint8_t, count>& loaded, int left, uint64_t ones,
+                            const ByteDivider& divider, uint8_t* to, int64_t pitch, int wanted) {
+  WindowRow rows[count];
+  unsigned sums[vector_bytes];
+#pragma unroll
+  for (unsigned& sum : sums) sum = divider.bias();
+#pragma unroll
+  for (int y = 1 - height; y < rows_per_warp; ++y) {
+    rows[y + height - 1].read(loaded, y + height - 1, left);
+    rows[y + height - 1].add_to(sums, ones);
+    if (y < 0) continue;
+    const uint4 means = divider.bytes(sums);
+    if (y < wanted) *reinterpret_cast<uint4*>(to) = means;
+    to += pitch;
+    if (y + 1 < rows_per_warp) rows[y].add_to(sums, ones * 0xff);
+  }
+}
+
+/// `ones` has a 1 in each byte that a window's row covers.
 template <int height>
 __global__ void __launch_bounds__(register_threads, 5)
     blur_registers(BlurProblem problem, Tiling tiling, ByteDivider divider, uint64_t ones) {
@@ -40,23 +61,14 @@ __global__ void __launch_bounds__(register_threads, 5)
   const Plane out = problem.out.plane(tiling.plane());
   const Window window = problem.window.common;
   for_each_warp_tile(tiling, out, [&](Tile tile) {
-    constexpr int count = rows_per_warp + height - 1;
-    const RegisterRows<uint8_t, count> loaded(in, problem.border, tile.x, tile.y - window.anchor_y);
-    const auto wanted = static_cast<int>(loaded.has_vector() ? out.height - tile.y : 0);
-    uint8_t* to = out.row<uint8_t>(tile.y) + tile.x + lane_rank() * vector_bytes;
-    WindowRow rows[count];
-    unsigned sums[vector_bytes];
-#pragma unroll
-    for (unsigned& sum : sums) sum = divider.bias();
-#pragma unroll
-    for (int y = 1 - height; y < rows_per_warp; ++y) {
-      rows[y + height - 1].read(loaded, y + height - 1, window.anchor_x * in.channels);
-      rows[y + height - 1].add_to(sums, ones);
-      if (y < 0) continue;
-      const uint4 means = divider.bytes(sums);
-      if (y < wanted) *reinterpret_cast<uint4*>(to + y * out.pitch) = means;
-      if (y + 1 < rows_per_warp) rows[y].add_to(sums, ones * 0xff);
-    }
+    const RegisterRows<uint8_t, rows_per_warp + height - 1> loaded(in, problem.border, tile.x,
+                                                                   tile.y - window.anchor_y);
+    // Straight code, since jumping over the other modes in each row outruns the instruction cache.
+    divider.with_known_mode([&](const ByteDivider& known) {
+      store_means<height>(loaded, window.anchor_x * in.channels, ones, known,
+                          out.row<uint8_t>(tile.y) + tile.x + lane_rank() * vector_bytes, out.pitch,
+                          static_cast<int>(loaded.has_vector() ? out.height - tile.y : 0));
+    });
   });
 }
 

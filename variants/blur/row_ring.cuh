@@ -21,7 +21,9 @@ class RowRing {
   static constexpr int slot_bytes = (vectors + (aligned ? 0 : 2)) * vector_bytes;
 
  public:
-  static std::size_t shared_bytes(int rows_behind) { return ring_bytes(rows_behind); }
+  __host__ __device__ static int shared_bytes(int rows_behind) {
+    return (ceil_div(rows_behind, batch) + 1 + batches_ahead) * batch * slot_bytes;
+  }
 
   /// Starts to copy `rows` rows from `top`. They start at sample `origin` of the plane's, a multiple of a
   /// vector. From there, columns `first` to `end` - 1 are needed.
@@ -32,7 +34,7 @@ class RowRing {
         origin_(origin),
         next_top_(top),
         rows_left_(rows),
-        ring_bytes_(ring_bytes(rows_behind)),
+        ring_bytes_(shared_bytes(rows_behind)),
         first_(first) {
     constexpr int margin = aligned ? 0 : vector_bytes - 1;
     first_vector_ = static_cast<int>(greater<int64_t>(margin - origin, 0) + vector_bytes - 1) / vector_bytes;
@@ -83,9 +85,6 @@ class RowRing {
   }
 
  private:
-  __host__ __device__ static int ring_bytes(int rows_behind) {
-    return (ceil_div(rows_behind, batch) + 1 + batches_ahead) * batch * slot_bytes;
-  }
   __device__ static uint8_t* slot(int offset) { return dynamic_shared<uint8_t>() + offset; }
   [[nodiscard]] __device__ int wrapped(int offset) const { return offset == ring_bytes_ ? 0 : offset; }
 

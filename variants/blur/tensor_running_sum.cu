@@ -142,15 +142,19 @@ __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
         }
         continue;
       }
-      unsigned sums[ring_batch * piece];
+      // With no branch between them, one row's division overlaps the next row's products.
+      const auto words = divider.with_known_mode([&](const ByteDivider& known) {
+        unsigned sums[ring_batch * piece];
 #pragma unroll
-      for (int i = 0; i < ring_batch; ++i) {
-        running.enter(ring.row(i) + own);
-        running.copy_to(sums + i * piece);
-        running.leave(ring.earlier_row(i - behind) + own);
-      }
-      store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, divider.words(sums), outputs,
-                  rows - y, problem.out.alignment >= 4);
+        for (int i = 0; i < ring_batch; ++i) {
+          running.enter(ring.row(i) + own);
+          running.copy_to(sums + i * piece);
+          running.leave(ring.earlier_row(i - behind) + own);
+        }
+        return known.words(sums);
+      });
+      store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, words, outputs, rows - y,
+                  problem.out.alignment >= 4);
     }
   });
 }
