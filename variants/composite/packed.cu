@@ -87,10 +87,7 @@ const Registration packed(Variant<CompositeProblem>{
     .info = {.name = "packed",
              .idea = "Four pixels an access; multiplies, or a corrected reciprocal, do the dividing.",
              .inputs = "u8 with four channels, and no mask"},
-    .accepts =
-        [](const CompositeProblem& problem) {
-          return problem.out.type == Type::u8 && problem.out.channels == 4 && !problem.masked;
-        },
+    .accepts = has_byte_pixels,
     .priority = [](const CompositeProblem&) { return 10; },
     .run = run,
 });

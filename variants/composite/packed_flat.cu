@@ -48,8 +48,8 @@ const Registration packed_flat(Variant<CompositeProblem>{
                  "interleaved u8 with four channels and no mask, with no padding, from an aligned start"},
     .accepts =
         [](const CompositeProblem& problem) {
-          return problem.out.type == Type::u8 && problem.out.channels == 4 && !problem.masked &&
-                 is_flat(problem.top) && is_flat(problem.bottom) && is_flat(problem.out);
+          return has_byte_pixels(problem) && is_flat(problem.top) && is_flat(problem.bottom) &&
+                 is_flat(problem.out);
         },
     .priority = [](const CompositeProblem&) { return 20; },
     .run = run,

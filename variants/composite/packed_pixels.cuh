@@ -7,6 +7,11 @@
 
 namespace pixelproof {
 
+/// Four channels of `u8`, with no mask.
+inline bool has_byte_pixels(const CompositeProblem& problem) {
+  return problem.out.type == Type::u8 && problem.out.channels == 4 && !problem.masked;
+}
+
 template <Alpha alpha_in, Alpha alpha_out>
 class PackedPixels {
  public:
