@@ -29,10 +29,12 @@ struct SumBounds {
 
 struct RedoPlan {
   float weights[tallest_taps * widest_taps]{};
-  double error = 0;  ///< Of their sum in double, in any order.
+  int row_multiplier;  ///< A tap times this, over 2^16, is its row: it errs by under 289 / 2^16 < 1 / 17.
+  double error = 0;    ///< Of their sum in double, in any order.
   FilterEnd end;
 
-  RedoPlan(const FilterProblem& problem, const Weights& given) : end(problem) {
+  RedoPlan(const FilterProblem& problem, const Weights& given)
+      : row_multiplier(ceil_div(1 << 16, given.window.width)), end(problem) {
     const int taps = given.window.width * given.window.height;
     std::copy_n(given.values, taps, weights);
     double finest = HUGE_VAL;
@@ -50,7 +52,7 @@ __device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, co
   const int width = shape.window.width;
   const int taps = width * shape.window.height;
   const auto term = [&](int tap) {
-    const int j = tap / width;
+    const int j = tap * plan.row_multiplier >> 16;
     return static_cast<double>(plan.weights[tap]) *
            reinterpret_cast<const uint8_t*>(ByteTile::row(y + j))[x + shape.sample_of(tap - j * width)];
   };

@@ -79,18 +79,17 @@ class RollingFloats {
     for (int y = top; y < end; ++y) {
       const Row row(y + 2);
       unsigned fixed[vector_bytes];  // The result, plus a half and the margin.
-      unsigned least_fractions = ~0U;
+      unsigned least = ~0U;          // Its low half is the least fraction.
 #pragma unroll
       for (int i = 0; i < vector_bytes; ++i) {
         const float unit = __saturatef(row.add(two_rows[i], weights[2], i));
         two_rows[i] = row.add(one_row[i], weights[1], i);
         one_row[i] = row.add(offset, weights[0], i);
         fixed[i] = __float_as_uint(fmaf(unit, __uint_as_float(255 * one), __uint_as_float(one / 2 + margin)));
-        if (i % 2 == 1)
-          least_fractions = __vminu2(least_fractions, __byte_perm(fixed[i - 1], fixed[i], 0x5410));
+        if (i % 2 == 1) least = __vimin3_u16x2(least, fixed[i - 1], fixed[i]);
       }
       tile.store(y, gather_bytes(fixed, 2));
-      if (lesser(least_fractions % one, least_fractions / one) < 2 * margin) {
+      if (least % one < 2 * margin) {
         unsigned own = 0;
 #pragma unroll
         for (int i = 0; i < vector_bytes; ++i) own |= fixed[i] % one < 2 * margin ? 1U << i : 0;

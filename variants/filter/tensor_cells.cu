@@ -9,8 +9,8 @@ namespace {
 constexpr int cell_width = 4;
 constexpr int cell_height = 2;
 constexpr int group_rows = 8;
-constexpr int most_words = 5;     ///< Under a cell, in one row.
-constexpr int span_vectors = 16;  ///< A product has one cell of each.
+constexpr int fewest_words = 3, most_words = 5;  ///< Under a cell, in one row.
+constexpr int span_vectors = 16;                 ///< A product has one cell of each.
 constexpr int span_width = span_vectors * vector_bytes;
 constexpr int cells_per_vector = vector_bytes / cell_width;
 
@@ -156,12 +156,20 @@ int rows_covered(const FilterProblem& problem) {
   return problem.window.common.window.height + cell_height - 1;
 }
 
+int groups_of(const FilterProblem& problem) { return ceil_div(rows_covered(problem), group_rows); }
+
+/// `tensor-planes` takes a product for each row of the window.
+int priority(const FilterProblem& problem) {
+  const int products = groups_of(problem) * (is_narrow(problem) ? fewest_words : most_words);
+  return products <= problem.window.common.window.height ? 36 : 34;
+}
+
 void run(const FilterProblem& problem, Context& context) {
-  const int groups = ceil_div(rows_covered(problem), group_rows);
+  const int groups = groups_of(problem);
   // The rest of the last group meets zero weights, and is never staged.
   const int spare_vectors = (groups * group_rows - rows_covered(problem)) * staged_row_vectors;
   with_flag(is_narrow(problem), [&](auto narrow) {
-    constexpr int words = narrow.value ? 3 : most_words;
+    constexpr int words = narrow.value ? fewest_words : most_words;
     if (groups == 1)
       return run_byte_tiles<Cells<words, 1>>(problem, context, make_planes_plan, spare_vectors);
     run_byte_tiles<Cells<words, 2>>(problem, context, make_planes_plan, spare_vectors);
@@ -177,9 +185,9 @@ const Registration tensor_cells(Variant<FilterProblem>{
              "u8 to u8, with host weights of up to 17 samples by 15 rows, below about 30 times the divisor"},
     .accepts =
         [](const FilterProblem& problem) {
-          return rows_covered(problem) <= 2 * group_rows && all_have_plans(problem, make_planes_plan);
+          return groups_of(problem) <= 2 && all_have_plans(problem, make_planes_plan);
         },
-    .priority = [](const FilterProblem&) { return 36; },
+    .priority = priority,
     .run = run,
 });
 

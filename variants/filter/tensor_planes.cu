@@ -1,5 +1,5 @@
-// One product for each row of the window and each plane of the weights. It loses to `tensor-cells`, whose
-// matrices hold fewer zeros.
+// One product for each row of the window and each plane of the weights. On most windows it loses to
+// `tensor-cells`, whose matrices hold fewer zeros.
 #include "variants/filter/planes_plan.cuh"
 
 namespace pixelproof {

@@ -52,6 +52,7 @@ inline int __clzll(unsigned long long word) { return std::countl_zero(word); }
 inline unsigned __vminu2(unsigned a, unsigned b) {
   return std::min(a >> 16, b >> 16) << 16 | std::min(a & 0xffff, b & 0xffff);
 }
+inline unsigned __vimin3_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vminu2(a, b), c); }
 inline int __ffs(unsigned word) { return word == 0 ? 0 : std::countr_zero(word) + 1; }
 inline int __ffsll(unsigned long long word) { return word == 0 ? 0 : std::countr_zero(word) + 1; }
 
