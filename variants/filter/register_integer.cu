@@ -12,7 +12,8 @@
 namespace pixelproof {
 namespace {
 
-constexpr int rows_per_warp = 8;
+template <class Bits>
+constexpr int rows_per_warp = 4 * sizeof(Bits);  ///< Gives a lane 64 outputs.
 constexpr int most_rows = 5;
 constexpr int window_words = 3;
 
@@ -82,7 +83,7 @@ template <class Bits, int height>
 __global__ void __launch_bounds__(register_threads, 5)
     filter_integer_registers(FilterProblem problem, Tiling tiling, const __grid_constant__ IntegerPlan plan,
                              int anchor_y) {
-  constexpr int count = rows_per_warp + height - 1;
+  constexpr int count = rows_per_warp<Bits> + height - 1;
   using Rows = RegisterRows<Bits, count>;
   constexpr int per_vector = vector_bytes / sizeof(std::uint16_t);
   const Plane in = problem.in.plane(tiling.plane());
@@ -94,7 +95,7 @@ __global__ void __launch_bounds__(register_threads, 5)
     const auto wanted = static_cast<int>(loaded.has_vector() ? out.height - tile.y : 0);
     unsigned rows[count][row_words];
 #pragma unroll
-    for (int y = 1 - height; y < rows_per_warp; ++y) {
+    for (int y = 1 - height; y < rows_per_warp<Bits>; ++y) {
       loaded.read(y + height - 1, rows[y + height - 1]);
 #pragma unroll
       for (unsigned& word : rows[y + height - 1]) word ^= sizeof(Bits) == 1 ? 0 : plan.signs;
@@ -125,7 +126,7 @@ bool accepts(const FilterProblem& problem) {
 template <class Bits>
 void run_on(const FilterProblem& problem, Context& context) {
   const Window window = problem.on_host->window;
-  const Tiling tiling = register_tiles<Bits>(problem.out, rows_per_warp);
+  const Tiling tiling = register_tiles<Bits>(problem.out, rows_per_warp<Bits>);
   launch(context, {tiling.blocks(), register_threads},
          window.height <= 3 ? filter_integer_registers<Bits, 3> : filter_integer_registers<Bits, most_rows>,
          problem, tiling, make_plan(problem).value(), window.anchor_y);
