@@ -1,5 +1,6 @@
 #include "proptests/labeling.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -8,6 +9,35 @@
 #include "proptests/patterns.hpp"
 
 namespace pixelproof {
+namespace {
+
+/// The label of the other image that each label first met. Neither is ever 0.
+class Partners {
+ public:
+  explicit Partners(std::int64_t pixels) : pixels_(static_cast<double>(pixels)) {}
+
+  double meet(double label, double other) {
+    double& partner = slot(label);
+    if (partner == 0) partner = other;
+    return partner;
+  }
+
+ private:
+  /// Labels are nearly always counts or places of pixels. Hashing millions of them takes seconds.
+  double& slot(double label) {
+    const bool is_index = label > 0 && label <= pixels_ && label == std::floor(label);
+    if (!is_index) return by_hash_[label];
+    const auto index = static_cast<std::size_t>(label);
+    if (index >= by_index_.size()) by_index_.resize(index + 1);
+    return by_index_[index];
+  }
+
+  double pixels_;
+  std::vector<double> by_index_;
+  std::unordered_map<double, double> by_hash_;
+};
+
+}  // namespace
 
 Image draw_mask(Draw& draw, Size size) {
   if (draw.one_in(3)) {
@@ -56,8 +86,8 @@ std::optional<Mismatch> judge_stats(const std::vector<ComponentStats>& right,
 
 PartitionFaults compare_partitions(const Image& right, const Image& got) {
   PartitionFaults faults;
-  std::unordered_map<double, double> got_for;
-  std::unordered_map<double, double> right_for;
+  Partners got_for(right.pixels());
+  Partners right_for(right.pixels());
   std::pair<double, double> agreed;  // Most pixels repeat the last pair, and need no lookup.
   for (std::int64_t pixel = 0; pixel < right.pixels(); ++pixel) {
     const double one = right.get(pixel);
@@ -66,8 +96,8 @@ PartitionFaults compare_partitions(const Image& right, const Image& got) {
     if (one == 0 || other == 0) {
       if (one != other) fault = &faults.background;
     } else if (agreed != std::pair(one, other)) {
-      const bool split = got_for.try_emplace(one, other).first->second != other;
-      const bool merged = right_for.try_emplace(other, one).first->second != one;
+      const bool split = got_for.meet(one, other) != other;
+      const bool merged = right_for.meet(other, one) != one;
       if (split && merged && !faults.merged) faults.merged = pixel;
       if (split || merged) {
         fault = split ? &faults.split : &faults.merged;

@@ -202,7 +202,9 @@ def test_check_explains_labels(pixelproof, rng):
     for got, causes in [
         (renumbered, ["renumbered"]),
         (ndimage.label(mask, np.ones((3, 3)))[0], ["other-connectivity"]),
+        (-labels, ["renumbered"]),
         (np.where(labels == 2, 1, labels), ["merged"]),
+        (np.where(labels == 2, 1, labels) << 20, ["merged"]),
         (np.where(mask, np.arange(1, 401).reshape(20, 20), 0), ["split"]),
     ]:
         assert check(pixelproof, "label", [mask], got.astype(np.int32), "--connectivity=4")[0] == causes
