@@ -1,5 +1,6 @@
 #include "bench/output_check.hpp"
 
+#include <future>
 #include <set>
 
 #include "runtime/hash.hpp"
@@ -27,9 +28,12 @@ std::uint64_t OutputCheck::hash() {
 
 OutputCheck::Result OutputCheck::compare(const std::vector<Answer>& got, Accuracy claim,
                                          std::uint64_t hash) const {
+  // Side by side, since each takes a second on a large label image.
+  auto within_bound = std::async(std::launch::async, [&] {
+    return claim == Accuracy::bounded && !judge_case(test_, right_, got, claim);
+  });
   const std::optional<Mismatch> difference = judge_case(test_, right_, got, Accuracy::exact);
-  return {hash, difference,
-          !difference || (claim == Accuracy::bounded && !judge_case(test_, right_, got, claim))};
+  return {hash, difference, within_bound.get() || !difference};
 }
 
 OutputCheck::Result OutputCheck::judge(const std::vector<Answer>& got, Accuracy claim) {
