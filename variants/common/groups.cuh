@@ -2,6 +2,7 @@
 #pragma once
 
 #include "variants/common/tiling.cuh"
+#include "variants/common/vectors.cuh"
 
 namespace pixelproof {
 
@@ -112,6 +113,14 @@ struct GroupTiling : Tiling {
 
   int across_bits_;
 };
+
+/// Whether a batch is one aligned array of interleaved pixels.
+inline bool is_flat(const Batch& batch) {
+  const int64_t row_bytes = int64_t{batch.widest} * batch.channels * size_of(batch.type);
+  return batch.ragged == nullptr && batch.layout == Layout::interleaved &&
+         misalignment(batch.first.data) == 0 && (batch.tallest == 1 || batch.first.row_pitch == row_bytes) &&
+         (batch.images == 1 || batch.image_pitch == row_bytes * batch.tallest);
+}
 
 /// Where every batch has packed rows, makes each plane one long row, so that an odd width misaligns nothing.
 template <class... Batches>

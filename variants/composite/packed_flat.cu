@@ -25,13 +25,6 @@ __global__ void composite_flat(const unsigned* top, const unsigned* bottom, unsi
   for (int64_t pixel = first; pixel < count; ++pixel) out[pixel] = combine(top[pixel], bottom[pixel]);
 }
 
-bool is_flat(const Batch& batch) {
-  const int64_t row_bytes = int64_t{batch.widest} * sizeof(unsigned);
-  return batch.ragged == nullptr && batch.layout == Layout::interleaved &&
-         misalignment(batch.first.data) == 0 && (batch.tallest == 1 || batch.first.row_pitch == row_bytes) &&
-         (batch.images == 1 || batch.image_pitch == row_bytes * batch.tallest);
-}
-
 void run(const CompositeProblem& problem, Context& context) {
   const auto words = [](const Batch& batch) { return reinterpret_cast<unsigned*>(batch.first.data); };
   const auto blocks = static_cast<unsigned>(ceil_div(problem.out.pixels, usual_threads * pixels));

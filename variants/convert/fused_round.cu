@@ -1,5 +1,3 @@
-#include <pixelproof/convert.hpp>
-
 #include "variants/common/groups.cuh"
 #include "variants/convert/fused_round.cuh"
 
@@ -18,16 +16,8 @@ __global__ void __launch_bounds__(usual_threads, 6) convert_fused(ConvertProblem
       out.row_samples(), out.height,
       [&](int64_t x, int y, int present) { return Floats::load(in.row<float>(y) + x, present); },
       [&](int64_t x, int y, int present, const Floats& samples) {
-        Group<Out, group> results;
-#pragma unroll
-        for (int i = 0; i < group; ++i) results.set(i, fused_round<Out>(samples[i], problem.scale));
-        results.store(out.row<Out>(y) + x, present);
+        fused_round<Out>(samples, problem.scale).store(out.row<Out>(y) + x, present);
       });
-}
-
-bool accepts(const ConvertProblem& problem) {
-  return problem.in.type == Type::f32 && (problem.out.type == Type::u8 || problem.out.type == Type::u16) &&
-         problem.divisor == 1 && problem.offset == 0 && problem.rounding == Rounding::nearest_even;
 }
 
 void run(const ConvertProblem& given, Context& context) {
@@ -43,7 +33,7 @@ const Registration fused(Variant<ConvertProblem>{
     .info = {.name = "fused-round",
              .idea = "One FMA scales and rounds, so no sample goes through a conversion instruction.",
              .inputs = "f32 to u8 or u16, with no divisor or offset, nearest-even"},
-    .accepts = accepts,
+    .accepts = rounds_in_one_fma,
     .priority = [](const ConvertProblem&) { return 20; },
     .run = run,
 });
