@@ -39,10 +39,15 @@ class ByteTile {
   [[nodiscard]] __device__ Tile origin() const { return tile_; }
   [[nodiscard]] __device__ static const uint4* row(int y) { return staged() + y * staged_row_vectors; }
 
-  /// The 32 bytes from this lane's first output on.
-  __device__ static void read(int y, unsigned (&words)[8]) {
-    const uint4 low = row(y)[lane_rank()];
-    const uint4 high = row(y)[lane_rank() + 1];
+  /// Whether every row of outputs is made of aligned vectors.
+  [[nodiscard]] __device__ bool has_whole_vectors() const {
+    return (misalignment(out_.data) | out_.pitch | outputs_) % vector_bytes == 0;
+  }
+
+  /// The 32 bytes from a vector's first output on.
+  __device__ static void read(int y, unsigned (&words)[8], int vector = lane_rank()) {
+    const uint4 low = row(y)[vector];
+    const uint4 high = row(y)[vector + 1];
     const unsigned all[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
 #pragma unroll
     for (int i = 0; i < 8; ++i) words[i] = all[i];

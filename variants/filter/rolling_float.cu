@@ -46,6 +46,12 @@ std::optional<RollingPlan> make_plan(const FilterProblem& problem, const Weights
   return plan;
 }
 
+/// A bit for each output of a vector.
+__device__ std::uint16_t& doubts_of(int y, int vector) {
+  __shared__ std::uint16_t doubts[tallest_byte_tile][warp_size];
+  return doubts[y][vector];
+}
+
 template <int channels>
 class RollingFloats {
  public:
@@ -53,10 +59,22 @@ class RollingFloats {
   static constexpr int blocks_wanted = 5;
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
-    const int rows = ceil_div(tile.rows(), byte_tile_warps);
-    const int top = warp_rank() * rows;
+    tile.has_whole_vectors() ? walk<true>(plan, tile) : walk<false>(plan, tile);
+  }
+
+ private:
+  /// With `whole_vectors`, no lane needs another to store, so in a narrow tile each half of a warp has its
+  /// own rows.
+  template <bool whole_vectors>
+  __device__ static void walk(const Plan& plan, const ByteTile& tile) {
+    const bool halves = whole_vectors && tile.outputs() <= byte_tile_width / 2;
+    const int vector = halves ? lane_rank() % (warp_size / 2) : lane_rank();
+    const int rows =
+        halves ? ceil_div(tile.rows(), 2 * byte_tile_warps) : ceil_div(tile.rows(), byte_tile_warps);
+    const int top = (halves ? thread_rank() / (warp_size / 2) : warp_rank()) * rows;
     const int end = lesser(top + rows, tile.rows());
-    if (top >= end) return;
+    const bool has_outputs = vector * vector_bytes < tile.outputs();
+    uint8_t* to = tile.out().row<uint8_t>(tile.origin().y + top) + tile.origin().x + vector * vector_bytes;
     float weights[side][side];
 #pragma unroll
     for (int tap = 0; tap < side * side; ++tap)
@@ -66,18 +84,17 @@ class RollingFloats {
 
     float two_rows[vector_bytes];
     float one_row[vector_bytes];
-    const Row first(top);
-    const Row second(top + 1);
+    const Row first(top, vector);
+    const Row second(top + 1, vector);
 #pragma unroll
     for (int i = 0; i < vector_bytes; ++i) {
       two_rows[i] = second.add(first.add(offset, weights[0], i), weights[1], i);
       one_row[i] = second.add(offset, weights[0], i);
     }
-    __shared__ std::uint16_t doubts[tallest_byte_tile][warp_size];
     unsigned rows_in_doubt = 0;
 #pragma unroll 1
-    for (int y = top; y < end; ++y) {
-      const Row row(y + 2);
+    for (int y = top; y < end; ++y, to += tile.out().pitch) {
+      const Row row(y + 2, vector);
       unsigned fixed[vector_bytes];  // The result, plus a half and the margin.
       unsigned least = ~0U;          // Its low half is the least fraction.
 #pragma unroll
@@ -88,12 +105,13 @@ class RollingFloats {
         fixed[i] = __float_as_uint(fmaf(unit, __uint_as_float(255 * one), __uint_as_float(one / 2 + margin)));
         if (i % 2 == 1) least = __vimin3_u16x2(least, fixed[i - 1], fixed[i]);
       }
-      tile.store(y, gather_bytes(fixed, 2));
+      if (!whole_vectors) tile.store(y, gather_bytes(fixed, 2));
+      if (whole_vectors && has_outputs) *reinterpret_cast<uint4*>(to) = gather_bytes(fixed, 2);
       if (least % one < 2 * margin) {
         unsigned own = 0;
 #pragma unroll
         for (int i = 0; i < vector_bytes; ++i) own |= fixed[i] % one < 2 * margin ? 1U << i : 0;
-        doubts[y][lane_rank()] = own;
+        doubts_of(y, vector) = own;
         rows_in_doubt |= 1U << (y - top);
       }
     }
@@ -101,20 +119,19 @@ class RollingFloats {
     while (__any_sync(all_lanes, rows_in_doubt != 0)) {
       const int pair = greater(__ffs(static_cast<int>(rows_in_doubt)) - 1, 0);
       const auto of_row = [&](int row) -> unsigned {
-        return (rows_in_doubt >> row & 1) != 0 ? doubts[top + row][lane_rank()] : 0;
+        return (rows_in_doubt >> row & 1) != 0 ? doubts_of(top + row, vector) : 0;
       };
       redo_doubts(plan.shape, plan.redo, tile, of_row(pair) | of_row(pair + 1) << vector_bytes, [&](int bit) {
-        return int2{lane_rank() * vector_bytes + bit % vector_bytes, top + pair + bit / vector_bytes};
+        return int2{vector * vector_bytes + bit % vector_bytes, top + pair + bit / vector_bytes};
       });
       rows_in_doubt &= ~(3U << pair);
     }
   }
 
- private:
   struct Row {
-    __device__ explicit Row(int y) {
+    __device__ Row(int y, int vector) {
       unsigned words[8];
-      ByteTile::read(y, words);
+      ByteTile::read(y, words, vector);
 #pragma unroll
       for (int i = 0; i < vector_bytes + 2 * channels; ++i) {
         const int at = lead - channels + i;
