@@ -52,7 +52,8 @@ class RowRing {
       if (turn * warp_size + lane_rank() < singles_)
         columns_[turn] = single_column(turn * warp_size + lane_rank());
     }
-    if (singles_ > 0) load_singles();
+    if (aligned && singles_ > 0) find_twins();
+    if (singles_ > 0 && !has_twins_) load_singles();
   }
 
   /// Waits for the next batch.
@@ -63,8 +64,12 @@ class RowRing {
     __syncwarp();
     start_batch();
     if (singles_ == 0) return;
-    place_singles(arrived);
-    load_singles();
+    if (has_twins_) {
+      copy_twins();
+    } else {
+      place_singles(arrived);
+      load_singles();
+    }
     __syncwarp();
   }
 
@@ -131,6 +136,26 @@ class RowRing {
     return {plane_, border_, origin_ + single_at(index)};
   }
 
+  /// Most borders repeat columns that the ring holds anyway. Copying those twins is quicker than loading
+  /// them, which matters because the strips at the edges finish last.
+  __device__ void find_twins() {
+    const int index = lesser(lane_rank(), singles_ - 1);
+    const Column<uint8_t> column = single_column(index);
+    const int64_t twin = column.is_constant() ? -1 : column.top() - plane_.row<uint8_t>(0) - origin_;
+    has_twins_ = __all_sync(all_lanes, singles_ <= warp_size && twin >= first_vector_ * vector_bytes &&
+                                           twin < end_vector_ * vector_bytes);
+    twins_ = {static_cast<int>(twin), single_at(index)};
+  }
+
+  __device__ void copy_twins() const {
+    if (lane_rank() >= singles_) return;
+    uint8_t samples[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) samples[i] = row(i)[twins_.from];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) row(i)[twins_.to] = samples[i];
+  }
+
   __device__ void load_singles() {
 #pragma unroll
     for (int turn = 0; turn < turns_ahead; ++turn) {
@@ -163,6 +188,10 @@ class RowRing {
   int ring_bytes_, newest_ = -batch * slot_bytes, filling_ = 0;
   int first_vector_, end_vector_;
   int first_, singles_before_, singles_resume_, singles_;
+  bool has_twins_ = false;
+  struct {
+    int from, to;
+  } twins_{};
   Column<uint8_t> columns_[turns_ahead];
   uint8_t loaded_[turns_ahead][batch] = {};
 };
