@@ -64,6 +64,15 @@ def test_byte_blurs_in_every_band_and_alignment(on_backend, rng, variant, width,
     )
 
 
+@pytest.mark.parametrize("border", SCIPY_MODES)
+@pytest.mark.parametrize(("shape", "size"), [((9, 528), 63), ((9, 176, 3), 21), ((9, 48), 15)])
+def test_a_wide_blur_repeats_the_right_columns_at_each_edge(on_backend, rng, border, shape, size):
+    image = rng.integers(0, 256, shape, np.uint8)
+    right = np.rint(exact_correlation(image, np.ones((3, size)), border) / (3 * size))
+    got = on_backend.run("blur", image, size=f"{size}x3", border=border, variant="tensor-running-sum")
+    assert np.array_equal(got, right)
+
+
 @both
 @pytest.mark.parametrize("border", SCIPY_MODES)
 def test_border_equals_opencv(on_backend, rng, variant, border):
@@ -90,7 +99,7 @@ def test_filter_equals_scipy(on_backend, rng, variant, width):
     )
 
 
-@pytest.mark.parametrize("shape", [(70, 1040), (70, 349, 3)])
+@pytest.mark.parametrize("shape", [(70, 1040), (70, 349, 3), (21, 256, 3), (3, 272)])
 @pytest.mark.parametrize(("rounding", "rounded"), [("nearest-even", np.rint), ("toward-zero", np.trunc)])
 def test_a_small_float_filter_equals_scipy_next_to_ties(on_backend, rng, shape, rounding, rounded):
     image = rng.integers(0, 256, shape, np.uint8)
@@ -107,6 +116,15 @@ def test_convert_equals_opencv(on_backend, rng, variant):
     assert np.array_equal(
         on_backend.run("convert", image, to="u8", variant=variant), cv2.add(image, 0, dtype=cv2.CV_8U)
     )
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (32, 128), (37, 41, 3)])
+@pytest.mark.parametrize(("to", "dtype"), [("u8", np.uint8), ("u16", np.uint16)])
+def test_a_flat_convert_reaches_the_last_sample(on_backend, rng, shape, to, dtype):
+    largest = np.iinfo(dtype).max
+    image = rng.integers(-40, 2 * largest + 40, shape).astype(np.float32)
+    got = on_backend.run("convert", image, to=to, scale=0.5, variant="fused-flat")
+    assert np.array_equal(got, np.rint(image / 2).clip(0, largest))
 
 
 @both
