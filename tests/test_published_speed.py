@@ -25,6 +25,7 @@ NEIGHBOURS = {
     "composite-premultiplied": (*SHAPES, "planar"),
     "convert-f32-u8": SHAPES,
     "filter-sharpen5": (*SHAPES, "other-modes"),
+    "label-c4-g4-d50": ("w4095",),
 }
 PAIRS = [(usual, f"{usual}-{change}") for usual, changes in NEIGHBOURS.items() for change in changes]
 PAIRS += [("blur-u8x1-k5", "blur-u8x1-k4"), ("blur-u8x1-k5", "blur-u8x1-k7x3")]
