@@ -7,37 +7,21 @@ namespace pixelproof {
 namespace {
 
 constexpr int group = 4;
-constexpr int groups_per_thread = 2;
-constexpr int step = usual_threads * group;
-constexpr int block_samples = groups_per_thread * step;
-using Floats = Group<float, group>;
 
 template <class Out>
 __global__ void convert_flat(const float* in, Out* out, int64_t count, float scale) {
-  const int64_t first = int64_t{blockIdx.x} * block_samples + thread_rank() * group;
-  Floats loaded[groups_per_thread];
-#pragma unroll
-  for (int own = 0; own < groups_per_thread; ++own) {
-    if (const int64_t at = first + own * step; at + group <= count)
-      loaded[own] = Floats::load_aligned(in + at);
-  }
-#pragma unroll
-  for (int own = 0; own < groups_per_thread; ++own) {
-    int64_t at = first + own * step;
-    if (at + group <= count) {
-      fused_round<Out>(loaded[own], scale).store_aligned(out + at);
-      continue;
-    }
+  const int64_t first = (int64_t{blockIdx.x} * usual_threads + thread_rank()) * group;
+  if (first + group <= count)
+    return fused_round<Out>(Group<float, group>::load_aligned(in + first), scale).store_aligned(out + first);
 #pragma unroll 1
-    for (; at < count; ++at) out[at] = fused_round<Out>(in[at], scale);
-  }
+  for (int64_t sample = first; sample < count; ++sample) out[sample] = fused_round<Out>(in[sample], scale);
 }
 
 template <class Out>
 void run_to(const ConvertProblem& problem, Context& context) {
   const int64_t count = problem.out.pixels * problem.out.channels;
-  launch(context, {static_cast<unsigned>(ceil_div(count, block_samples)), usual_threads}, convert_flat<Out>,
-         reinterpret_cast<const float*>(problem.in.first.data),
+  launch(context, {static_cast<unsigned>(ceil_div(count, usual_threads * group)), usual_threads},
+         convert_flat<Out>, reinterpret_cast<const float*>(problem.in.first.data),
          reinterpret_cast<Out*>(problem.out.first.data), count, problem.scale);
 }
 
