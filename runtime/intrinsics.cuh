@@ -60,6 +60,18 @@ __device__ T load_global(const T* address) {
   return *address;
 }
 
+/// The same shared address, for a whole warp to call. After a shuffle it stays in a register; otherwise each
+/// use in a loop would wait to read the block's rank in its cluster.
+template <class T>
+__device__ T* held_in_register(T* shared) {
+#ifdef __CUDACC__
+  const unsigned address = __shfl_sync(~0U, static_cast<unsigned>(__cvta_generic_to_shared(shared)), 0);
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+#else
+  return shared;
+#endif
+}
+
 /// Starts to copy 8 aligned bytes from global to shared memory, without a register.
 __device__ inline void start_copy(uint2* shared, const uint2* global) {
 #ifdef __CUDACC__

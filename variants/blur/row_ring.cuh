@@ -84,16 +84,16 @@ class RowRing {
   /// Eight bytes, `offset` after an address that is a multiple of eight from a row's column 0.
   __device__ static uint2 read(const uint8_t* address, int offset) {
     if (aligned) return *reinterpret_cast<const uint2*>(address + offset);
-    const int skip = static_cast<int>(address - slot(0)) & 3;
+    const int skip = misalignment(address) % 4;
     const auto* words = reinterpret_cast<const unsigned*>(address - skip + offset);
     return {__funnelshift_r(words[0], words[1], 8 * skip), __funnelshift_r(words[1], words[2], 8 * skip)};
   }
 
  private:
-  __device__ static uint8_t* slot(int offset) { return dynamic_shared<uint8_t>() + offset; }
+  [[nodiscard]] __device__ uint8_t* slot(int offset) const { return slots_ + offset; }
   [[nodiscard]] __device__ int wrapped(int offset) const { return offset == ring_bytes_ ? 0 : offset; }
 
-  __device__ static uint8_t* column_0(int offset) {
+  [[nodiscard]] __device__ uint8_t* column_0(int offset) const {
     return slot(offset) + (aligned ? 0 : slot(offset)[slot_bytes - 1]);
   }
 
@@ -182,6 +182,7 @@ class RowRing {
 
   const Plane& plane_;
   const BorderRule& border_;
+  uint8_t* slots_ = held_in_register(dynamic_shared<uint8_t>());
   int64_t origin_, next_top_;
   int rows_left_;
   int sources_[batches_ahead] = {};  ///< This lane's row of each batch that is on its way.

@@ -110,6 +110,21 @@ __device__ void store_batch(uint8_t* out, int64_t pitch,
     team_store<lanes, vectors>(out + y * pitch, staged[y], outputs);
 }
 
+/// Takes one batch of rows through the window, and gives the lane's words of their means. With no branch
+/// between them, one row's division overlaps the next row's products.
+template <int segments, bool aligned>
+__device__ auto slide(RunningSums<segments, aligned>& running, const Ring<segments, aligned>& ring, int own,
+                      int behind, const ByteDivider& divider) {
+  unsigned sums[ring_batch * piece];
+#pragma unroll
+  for (int i = 0; i < ring_batch; ++i) {
+    running.enter(ring.row(i) + own);
+    running.copy_to(sums + i * piece);
+    running.leave(ring.earlier_row(i - behind) + own);
+  }
+  return divider.words(sums);
+}
+
 template <int segments, bool aligned>
 __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
     blur_tensor(BlurProblem problem, Tiling tiling) {
@@ -132,30 +147,23 @@ __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
     const ByteDivider divider(plane.area(), problem.rounding);
     RunningSums<segments, aligned> running(window.width, plane.in.channels, first % piece,
                                            static_cast<int>(divider.bias()));
+    // A loop for each mode: few warps share an SM, so nothing would hide a branch on it.
+    divider.with_known_mode([&](const ByteDivider& known) {
 #pragma unroll 1
-    for (int y = -warm_up; y < rows; y += ring_batch) {
-      ring.advance();
-      if (y < 0) {
+      for (int y = -warm_up; y < rows; y += ring_batch) {
+        ring.advance();
+        if (y < 0) {
 #pragma unroll
-        for (int i = 0; i < ring_batch; ++i) {
-          if (y + i >= -behind) running.enter(ring.row(i) + own);
+          for (int i = 0; i < ring_batch; ++i) {
+            if (y + i >= -behind) running.enter(ring.row(i) + own);
+          }
+          continue;
         }
-        continue;
+        const auto words = slide(running, ring, own, behind, known);
+        store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, words, outputs, rows - y,
+                    problem.out.alignment >= 4);
       }
-      // With no branch between them, one row's division overlaps the next row's products.
-      const auto words = divider.with_known_mode([&](const ByteDivider& known) {
-        unsigned sums[ring_batch * piece];
-#pragma unroll
-        for (int i = 0; i < ring_batch; ++i) {
-          running.enter(ring.row(i) + own);
-          running.copy_to(sums + i * piece);
-          running.leave(ring.earlier_row(i - behind) + own);
-        }
-        return known.words(sums);
-      });
-      store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, words, outputs, rows - y,
-                  problem.out.alignment >= 4);
-    }
+    });
   });
 }
 
@@ -169,9 +177,11 @@ void run(const BlurProblem& problem, Context& context) {
     const auto kernel = blur_tensor<segments, aligned.value>;
     const std::size_t shared = Ring<segments, aligned.value>::shared_bytes(window_height - 1);
     // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
+    // Unaligned rows cost more to set up.
     const int height =
         strip_height(problem.out, strip_bytes, resident_blocks(context, kernel, warp_size, shared),
-                     greater(ring_batch, window_height / 2), greater(36, window_height * window_height / 6));
+                     greater(ring_batch, window_height / 2),
+                     greater(aligned ? 36 : 52, window_height * window_height / 6));
     const Tiling tiling =
         Tiling::of_samples(problem.out, strip_bytes, ceil_div(height, ring_batch) * ring_batch);
     launch(context, {tiling.blocks(), warp_size, shared}, kernel, problem, tiling);
