@@ -65,26 +65,43 @@ TEST_F(Gpu, TenTimesThePixelsCostAtMostTwelveTimesTheTimeAndTenTimesTheScratch) 
 /// For compute-sanitizer, from which `verify` would hide a read of unwritten scratch by poisoning it.
 class Sanitized : public testing::TestWithParam<std::string> {};
 
+constexpr std::size_t sanitized_cases = 12;
+
+std::vector<Case> cases_taken(const Operator& op, const VariantInfo& info, Backend backend) {
+  std::vector<Case> taken;
+  for (std::size_t index = 0; index < 100 * sanitized_cases && taken.size() < sanitized_cases; ++index) {
+    Case test;
+    with_draw(2, op.about.name, index, [&](Draw& draw) { test = op.generate(draw); });
+    test = aimed(test, info.aim, index);
+    if (accepted_by(test, {info.name}, backend).front()) taken.push_back(test);
+  }
+  return taken;
+}
+
 TEST_P(Sanitized, EverySoundVariantKeepsItsClaim) {
   if (const auto reason = why_unavailable(Backend::gpu)) GTEST_SKIP() << *reason;
-  constexpr int cases = 12;
   const Operator& op = find_operator(GetParam());
   for (const RegisteredVariant* variant : variants(op.about.name, Backend::gpu)) {
     const VariantInfo& info = variant->info;
     if (info.role != Role::own) continue;
-    int taken = 0;
-    for (int index = 0; index < 100 * cases && taken < cases; ++index) {
-      Case test;
-      with_draw(2, op.about.name, index, [&](Draw& draw) { test = op.generate(draw); });
-      test = aimed(test, info.aim, index);
-      if (!accepted_by(test, {info.name}, Backend::gpu).front()) continue;
-      ++taken;
+    const std::vector<Case> cases = cases_taken(op, info, Backend::gpu);
+    EXPECT_EQ(cases.size(), sanitized_cases) << info.name;
+    for (const Case& test : cases) {
       Stage stage(test, Backend::gpu, 0xcd);
       stage.run({.variant = info.name});
       ASSERT_FALSE(judge_case(test, reference_answers(test), stage.answers(), info.accuracy))
-          << info.name << " " << index;
+          << info.name << " " << &test - cases.data();
     }
-    EXPECT_EQ(taken, cases) << info.name;
+  }
+}
+
+/// With no GPU, this shows that a new variant needs an `aim`.
+TEST(Generators, ReachEverySoundVariantOftenEnoughToSanitizeIt) {
+  for (const auto& op : operators()) {
+    for (const RegisteredVariant* variant : variants(op->about.name, Backend::sim)) {
+      if (variant->info.role != Role::own) continue;
+      EXPECT_EQ(cases_taken(*op, variant->info, Backend::sim).size(), sanitized_cases) << variant->info.name;
+    }
   }
 }
 

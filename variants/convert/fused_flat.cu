@@ -32,7 +32,8 @@ void run(const ConvertProblem& problem, Context& context) {
 const Registration fused_flat(Variant<ConvertProblem>{
     .info = {.name = "fused-flat",
              .idea = "The arithmetic of `fused-round`, on a batch that is one array of samples.",
-             .inputs = "those of `fused-round` that are interleaved, with no padding, from an aligned start"},
+             .inputs = "those of `fused-round` that are interleaved, with no padding, from an aligned start",
+             .aim = {{"to", "u8"}, {"to", "u16"}, {"divisor", ""}, {"offset", ""}, {"rounding", ""}}},
     .accepts =
         [](const ConvertProblem& problem) {
           return rounds_in_one_fma(problem) && is_flat(problem.in) && is_flat(problem.out);
