@@ -53,17 +53,7 @@ def test_auto_chooses_within_a_tenth_of_the_best_exact_variant(workload):
     assert rows[rows["auto"]["chosen"]]["real_time"] <= 1.1 * min(row["real_time"] for row in exact)
 
 
-@pytest.mark.parametrize(
-    "usual",
-    [
-        "blur-u8x1-k5",
-        "border-u8x1",
-        "composite-premultiplied",
-        pytest.param("convert-f32-u8", marks=pytest.mark.xfail(reason="3% behind NPP", strict=True)),
-        "filter-sharpen5",
-        "label-c4-g4-d50",
-    ],
-)
+@pytest.mark.parametrize("usual", NEIGHBOURS)
 def test_one_frame_is_no_slower_than_npp(usual):
     rows = FRAMES[f"{usual}-1080p"]
     npp = [row["real_time"] for row in rows.values() if row.get("library", "").startswith("NPP")]
