@@ -95,6 +95,22 @@ def test_an_output_that_changed_while_it_was_timed_is_not_called_repeatable(pixe
     assert "| naive | yes | yes | yes |" in summary
 
 
+@pytest.mark.parametrize(
+    ("timed", "line"),
+    [
+        ({}, "| naive | yes | yes | yes | 9 | pass |"),
+        ({"check": "wrong"}, "| naive | no | yes | yes | 9 | wrong when timed |"),
+        ({"repeated": False}, "| naive | yes | no | yes | 9 | varied when timed |"),
+    ],
+)
+def test_a_pass_on_small_cases_stands_only_if_the_timed_runs_agree(pixelproof, timed, line):
+    times = edited(
+        pixelproof, "timings.json", change=lambda document: row_of(document, "naive").update(timed)
+    )
+    pixelproof("report", times, edited(pixelproof, "verdicts.json", verdicts), "-o", "report")
+    assert line in (pixelproof.folder / "report/summary.md").read_text()
+
+
 def test_the_published_summary_is_drawn_from_the_published_results(pixelproof):
     pixelproof("report", *sorted((ROOT / "reports/results").glob("*.json")), "-o", "report")
     assert (pixelproof.folder / "report/summary.md").read_text() == (ROOT / "reports/summary.md").read_text()

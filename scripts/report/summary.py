@@ -139,13 +139,19 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
     passed = "unknown" if kinds & {"failure", "memory"} else "yes"  # A run that dies shows nothing else.
     exact = passed if verdict.accuracy == "exact" else "bounded"
     repeatable = passed if verdict.repeatability == "bitwise" else "not claimed"
+    status = verdict.status
+    # Timed images are far larger than generated cases, and may take another path through a library.
+    if status == "pass" and wrong_when_timed:
+        status = "wrong when timed"
+    elif status == "pass" and varied_when_timed and verdict.repeatability == "bitwise":
+        status = "varied when timed"
     return Standing(
         known.op,
         known.variant,
         known.role,
         known.library,
         verdict.cases,
-        verdict.status,
+        status,
         exact="no" if kinds - NOT_ABOUT_VALUES or wrong_when_timed else exact,
         repeatable="no" if "unrepeatable" in kinds or varied_when_timed else repeatable,
         memory_safe="no" if kinds & MEMORY_KINDS else passed,
