@@ -90,6 +90,10 @@ def composite(above: Array, below: Array, mask: Array) -> Array:
     return array(cvcuda.composite(tensor(above), tensor(below), tensor(mask), 3, stream=stream()))
 
 
+def convert_to(images: Array, to: Any, scale: float, offset: float) -> Array:
+    return array(cvcuda.convertto(tensor(images), to, scale, offset, stream=stream()))
+
+
 def conv2d(images: list[Array], weights: list[Array], anchor: list[Pair], border: str) -> Array:
     kernels = batch([cupy.asarray(each) for each in weights])
     return list(
@@ -114,14 +118,15 @@ def label(mask: Array, stats: bool) -> Any:
 
 
 adapter = adapters_for("cvcuda", f"CV-CUDA {cvcuda.__version__}", arrays="cupy", channels=[1, 3, 4])
-COPIED = ["u8", "u16", "s16", "f32"]
+COMMON_TYPES = ["u8", "u16", "s16", "f32"]
 ADAPTERS = [
     adapter("blur", average_blur, takes="tensor", size=odd_sides, accuracy="bounded"),
     adapter("blur", average_blur_var_shape, takes="list", size=odd_sides, accuracy="bounded"),
-    adapter("border", copy_make_border, takes="tensor", types=COPIED),
-    adapter("border", copy_make_border_var_shape, takes="list", types=COPIED),
-    adapter("border", copy_make_border_stack, takes="list", types=COPIED),
+    adapter("border", copy_make_border, takes="tensor", types=COMMON_TYPES),
+    adapter("border", copy_make_border_var_shape, takes="list", types=COMMON_TYPES),
+    adapter("border", copy_make_border_stack, takes="list", types=COMMON_TYPES),
     adapter("composite", composite, takes="tensor", types="u8", channels=3),
+    adapter("convert", convert_to, takes="tensor", types=COMMON_TYPES, to=COMMON_TYPES, accuracy="bounded"),
     adapter("filter", conv2d, takes="list", accuracy="bounded"),
     adapter("label", label, types="u8", connectivity=4, join="equal", accuracy="bounded"),
 ]

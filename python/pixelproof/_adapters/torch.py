@@ -8,6 +8,9 @@ from . import adapters_for
 
 Pair = tuple[int, int]
 
+# By default, cuDNN may convolve large images in TF32, which the error bound of f32 does not cover.
+torch.backends.cudnn.allow_tf32 = False
+
 
 def padded(images: Array, size: Pair, anchor: Pair) -> Array:
     sides = (anchor[0], size[0] - 1 - anchor[0], anchor[1], size[1] - 1 - anchor[1])
