@@ -6,6 +6,7 @@ option(PIXELPROOF_TESTS "Build the tests" ON)
 option(PIXELPROOF_WERROR "Treat warnings as errors" OFF)
 option(PIXELPROOF_SANITIZE "Build the host code, but not the kernels, with ASan and UBSan" OFF)
 option(PIXELPROOF_PYTHON_PACKAGE "Build the Python package, for PIXELPROOF_PYTHON" OFF)
+set(PIXELPROOF_FILES_PER_UNIT 8 CACHE STRING "Files that are compiled together; 1 makes an edit cheaper, and a clean build dearer")
 set(PIXELPROOF_NPP_ROOT "" CACHE PATH "A folder with NPP's include/ and lib/, when it is not in the CUDA toolkit")
 set(PIXELPROOF_PYTHON python3 CACHE STRING "The Python, with matplotlib and Jinja2, that draws reports")
 
@@ -20,7 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${PIXELPROOF_WERROR})
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch;-Wno-missing-field-initializers;-ffp-contract=off>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 # The build tree is laid out like an installed one, so both find their modules and scripts the same way.
@@ -37,27 +38,22 @@ find_package(benchmark 1.7 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_package(xtensor REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libtiff-4 libturbojpeg)
 find_library(NETPBM_LIBRARY NAMES netpbm libnetpbm.so.11 REQUIRED)  # conda-forge has only the versioned name.
 find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 
-# Every file that matches is built, so a new variant or operator needs no edit here.
-function(pixelproof_glob result)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
-  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-  set(${result} ${files} PARENT_SCOPE)
-endfunction()
+include(cmake/units.cmake)
 
-pixelproof_glob(sources ops/*.cpp runtime/buffer.cpp runtime/context.cpp runtime/device.cpp runtime/module.cpp)
+pixelproof_units(sources ops/*.cpp ops/operators/*.cpp runtime/buffer.cpp runtime/context.cpp runtime/device.cpp
+                 runtime/module.cpp)
 add_library(pixelproof SHARED ${sources})
 target_include_directories(pixelproof PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ops/include>
   $<INSTALL_INTERFACE:include>)
 target_compile_features(pixelproof PUBLIC cxx_std_20)
-target_link_libraries(pixelproof PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(pixelproof PRIVATE Boost::headers fmt::fmt ${CMAKE_DL_LIBS})
 set_target_properties(pixelproof PROPERTIES SOVERSION 0 INSTALL_RPATH "$ORIGIN")
 
 include(cmake/cuda.cmake)
@@ -67,17 +63,21 @@ if(PIXELPROOF_GPU)
   include(cmake/gpu.cmake)
 endif()
 
-# An object library, because a static one would drop the operators and workloads that register themselves.
-pixelproof_glob(sources reference/*.cpp io/*.cpp harness/*.cpp proptests/*.cpp proptests/ops/*.cpp bench/*.cpp
-                bench/workloads/*.cpp)
-# Only programs can link RapidCheck, so what needs it is kept out of the part that Python's module shares.
-pixelproof_glob(searching proptests/draw.cpp proptests/examine.cpp proptests/campaign.cpp)
-list(REMOVE_ITEM sources ${searching})
+# These loop over gigabytes.
+set_source_files_properties(harness/compare/pixels.cpp harness/compare/error_bounds.cpp reference/ball_sums.cpp reference/proxy.cpp
+                            reference/pixel_definition.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC 12 sees an overrun inside Boost's XML writer that is not there.
+set_source_files_properties(cli/junit.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
+# Their libraries define macros with common names.
+set_source_files_properties(io/bmp.cpp io/netpbm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Object libraries, because a static one would drop the files that register themselves.
+pixelproof_units_by_folder(sources cpp reference io harness harness/compare bench bench/workloads)
 add_library(suite OBJECT ${sources})
 set_target_properties(suite PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(suite PUBLIC pixelproof Boost::headers Eigen3::Eigen PkgConfig::GMP PNG::PNG PkgConfig::PICTURES ${NETPBM_LIBRARY}
                       ${TIFFXX_LIBRARY} Threads::Threads benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json)
-target_include_directories(suite SYSTEM PRIVATE ${xtensor_INCLUDE_DIRS})
 if(STB_INCLUDE_DIR)
   target_include_directories(suite SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 else()
@@ -85,31 +85,30 @@ else()
   set_source_files_properties(io/bmp.cpp PROPERTIES HEADER_FILE_ONLY ON)
   target_compile_definitions(suite PUBLIC PIXELPROOF_WITHOUT_STB)
 endif()
-add_library(search OBJECT ${searching})
-target_link_libraries(search PUBLIC suite rapidcheck)
-# These loop over gigabytes.
-set_source_files_properties(proptests/pixel_operator.cpp proptests/error_bounds.cpp reference/ball_sums.cpp
-                            reference/proxy.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
-# GCC 12 sees uninitialised reads inside std::optional that are not there.
-set_source_files_properties(cli/check.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
-# And an overrun inside Boost's XML writer.
-set_source_files_properties(cli/junit.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(suite PRIVATE <algorithm> <filesystem> <functional> <map> <Eigen/Core> <fmt/format.h> <gmpxx.h>
                       <nlohmann/json.hpp>)
-target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}" PRIVATE PIXELPROOF_NVCC="${CMAKE_CUDA_COMPILER}")
 
-pixelproof_glob(sources cli/*.cpp)
+# Only programs can link RapidCheck, so Python's module leaves this part out.
+pixelproof_units(sources proptests/*.cpp proptests/*/*.cpp)
+add_library(search OBJECT ${sources})
+target_link_libraries(search PUBLIC suite rapidcheck)
+target_precompile_headers(search PRIVATE <functional> <map> <Eigen/Core> <fmt/format.h> <gmpxx.h> <nlohmann/json.hpp>)
+
+pixelproof_units(sources cli/*.cpp)
 add_custom_target(commit BYPRODUCTS commit.cpp COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
                   -DOUTPUT=${PROJECT_BINARY_DIR}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/stamp_commit.cmake)
 add_executable(program ${sources} ${PROJECT_BINARY_DIR}/commit.cpp)
 add_dependencies(program commit)
 target_precompile_headers(program PRIVATE <filesystem> <functional> <Eigen/Core> <fmt/format.h> <gmpxx.h> <nlohmann/json.hpp>)
 target_link_libraries(program PRIVATE suite search CLI11::CLI11)
-set_source_files_properties(cli/report.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_PYTHON="${PIXELPROOF_PYTHON}")
+target_compile_definitions(program PRIVATE PIXELPROOF_PYTHON="${PIXELPROOF_PYTHON}")
+# GCC 12 sees uninitialised reads inside std::optional that are not there.
+target_compile_options(program PRIVATE -Wno-maybe-uninitialized)
 # Unlike RUNPATH, RPATH also finds the libraries that the bundled libraries need.
 target_link_options(program PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(program PROPERTIES OUTPUT_NAME pixelproof INSTALL_RPATH "$ORIGIN/../lib")
-set_source_files_properties(harness/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS PIXELPROOF_NVCC="${CMAKE_CUDA_COMPILER}")
+
 
 include(cmake/install.cmake)
 if(PIXELPROOF_PYTHON_PACKAGE)

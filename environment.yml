@@ -28,6 +28,5 @@ dependencies:
   - pkg-config
   - python >=3.11
   - rapidcheck
-  - xtensor <0.26
   - zlib
   - zstd

@@ -7,7 +7,7 @@
 #include "bench/output_check.hpp"
 #include "bench/sampling.hpp"
 #include "bench/timing.hpp"
-#include "proptests/selection.hpp"
+#include "harness/selection.hpp"
 #include "runtime/device.hpp"
 #include "runtime/hash.hpp"
 #include "runtime/module.hpp"
@@ -24,7 +24,7 @@ std::int64_t least_traffic(const Case& test) {
   std::int64_t bytes = 0;
   for (std::size_t item = 0; item < test.items.size(); ++item) {
     for (const Image& input : test.items[item].inputs) bytes += input.byte_count();
-    bytes += find_operator(test.op).output_shape(test.job(item)).byte_count();
+    bytes += test.output_shape(item).byte_count();
   }
   return bytes;
 }

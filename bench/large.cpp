@@ -1,7 +1,7 @@
 #include "bench/large.hpp"
 
 #include "bench/workload.hpp"
-#include "proptests/stage.hpp"
+#include "harness/stage.hpp"
 #include "runtime/device.hpp"
 
 namespace pixelproof {
@@ -33,7 +33,7 @@ std::string failure_on(const Case& test, Backend backend) {
 }  // namespace
 
 Case usual_case(const Operator& op) {
-  return std::ranges::min(workloads_of(op.about.name, Suite::headline), {}, &Workload::suite).make();
+  return std::ranges::min(workloads_of(op.name, Suite::headline), {}, &Workload::suite).make();
 }
 
 Case tiled_case(const Case& source, std::int64_t width, std::int64_t height, std::int64_t images) {

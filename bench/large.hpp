@@ -1,7 +1,7 @@
 // `verify --large`: sizes at which an index or a grid dimension overflows.
 #pragma once
 
-#include "proptests/operator.hpp"
+#include "harness/compare/compare.hpp"
 
 namespace pixelproof {
 

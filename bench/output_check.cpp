@@ -15,10 +15,10 @@ OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, s
   const auto reject = [&](const std::string& fault) {
     throw Error(ErrorKind::device_failure, "the baseline variant '" + chosen + "' is wrong: " + fault);
   };
-  const Operator& op = find_operator(test.op);
   for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
     const Job job = test.job(item);
-    if (const auto mismatch = op.judge(job, op.answer(job), right_[item], Accuracy::exact))
+    if (const auto mismatch = judge_item(test.descriptor(), job, definition_of(test.op).answer(job),
+                                         right_[item], Accuracy::exact))
       reject(describe(*mismatch));
   }
   if (const auto damage = stage.damage()) reject(*damage);

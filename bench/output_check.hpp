@@ -1,7 +1,8 @@
 #pragma once
 
 #include "bench/stopwatch.hpp"
-#include "proptests/stage.hpp"
+#include "harness/compare/compare.hpp"
+#include "harness/stage.hpp"
 
 namespace pixelproof {
 

@@ -1,10 +1,11 @@
 #include "bench/workload.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/format.h>
 
-#include "proptests/parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
 
 namespace pixelproof {
@@ -13,6 +14,13 @@ namespace {
 std::vector<Workload>& registered() {
   static std::vector<Workload> all;
   return all;
+}
+
+template <class T>
+std::array<T, 256> fractions_of_255() {
+  std::array<T, 256> levels{};
+  for (int byte = 0; byte < 256; ++byte) levels[byte] = static_cast<T>(byte / 255.0);
+  return levels;
 }
 
 }  // namespace
@@ -34,9 +42,14 @@ Image random_image(const Shape& shape, std::uint64_t seed) {
   Random random(seed);
   for (std::size_t at = 0; at < image.bytes.size(); at += sizeof(std::uint64_t)) {
     std::uint64_t word = random.next();
-    if (shape.type == Type::f32) {
-      const std::array pair{static_cast<float>(word & 0xff) / 255, static_cast<float>(word >> 56) / 255};
-      std::memcpy(&word, pair.data(), sizeof word);
+    if (is_floating(shape.type)) {
+      with_type_among(FloatTypes{}, shape.type, [&]<class T>(T) {
+        static const auto levels = fractions_of_255<T>();
+        std::array<T, sizeof word / sizeof(T)> samples{};
+        for (std::size_t i = 0; i < samples.size(); ++i)
+          samples[i] = levels[word >> 56 * i / (samples.size() - 1) & 0xff];
+        word = std::bit_cast<std::uint64_t>(samples);
+      });
     }
     std::memcpy(&image.bytes[at], &word, std::min(sizeof word, image.bytes.size() - at));
   }

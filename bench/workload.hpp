@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/case.hpp"
+#include "ops/case.hpp"
 
 namespace pixelproof {
 
@@ -38,7 +38,7 @@ struct Workload {
 bool register_workloads(const std::vector<Workload>& workloads);
 std::vector<Workload> workloads_of(const std::string& op, Suite suite);
 
-/// Images of uniform random bytes; for `f32`, a random byte / 255.
+/// Images of uniform random bytes; for a float, a random byte / 255.
 Image random_image(const Shape& shape, std::uint64_t seed);
 
 /// A workload of an operator whose inputs are random images. The defaults are the headline's.

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "bench/contest.hpp"
-#include "cli/kernel_files.hpp"
 #include "cli/shared.hpp"
+#include "harness/selection.hpp"
+#include "harness/user_variants.hpp"
 #include "io/files.hpp"
-#include "proptests/selection.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -22,7 +22,7 @@ std::vector<Workload> choose_workloads(const BenchArguments& arguments) {
   }
   std::vector<Workload> chosen;
   for (const Operator* op : select_operators(arguments.ops)) {
-    for (Workload& workload : workloads_of(op->about.name, suite)) {
+    for (Workload& workload : workloads_of(op->name, suite)) {
       if (matches(arguments.workloads, workload.name)) chosen.push_back(std::move(workload));
     }
   }

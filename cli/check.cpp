@@ -7,12 +7,12 @@
 #include "cli/progress.hpp"
 #include "cli/verdicts.hpp"
 #include "cli/wide_convert.hpp"
+#include "harness/compare/pixels.hpp"
+#include "harness/stage.hpp"
 #include "io/files.hpp"
-#include "proptests/foreign_stats.hpp"
-#include "proptests/pixel_operator.hpp"
-#include "proptests/stage.hpp"
-#include "proptests/tiles.hpp"
+#include "proptests/judge/foreign_stats.hpp"
 #include "reference/label.hpp"
+#include "reference/tiles.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -49,10 +49,9 @@ void require_outputs(const Common& common, const CheckArguments& arguments, cons
   }
   Names taken = arguments.got;
   std::ranges::copy(arguments.inputs.files, std::back_inserter(taken));
-  for (const FlagSpec& spec : find_operator(test.op).about.flags) {
-    if ((spec.kind == FlagSpec::Kind::image || spec.load != nullptr) &&
-        arguments.inputs.flags.contains(spec.name))
-      taken.push_back(arguments.inputs.flags.at(spec.name));
+  for (const auto& [name, typed] : arguments.inputs.flags) {
+    const Parameter* parameter = test.descriptor().find(name);
+    if (parameter == nullptr || parameter->kind == Parameter::Kind::weights) taken.push_back(typed);
   }
   const auto resolved = [](const std::string& path) {
     std::error_code unresolved;  // As for a pipe, which is no file to replace.
@@ -69,8 +68,7 @@ void require_outputs(const Common& common, const CheckArguments& arguments, cons
 /// A diagnosis goes over the output once for each cause that might fit, so the bar is that of one pass.
 void show_passes(const std::string& label, const Case& test, const std::function<void()>& work) {
   std::int64_t samples = 0;
-  for (std::size_t item = 0; item < test.items.size(); ++item)
-    samples += find_operator(test.op).output_shape(test.job(item)).samples();
+  for (std::size_t item = 0; item < test.items.size(); ++item) samples += test.output_shape(item).samples();
   const std::int64_t before = tiled_samples();
   const auto look = [&] {
     const auto [passes, rest] = std::div(tiled_samples() - before, samples);
@@ -131,12 +129,12 @@ class Checker {
     if (!mismatch) return std::nullopt;
 
     // A convention excuses only the image that it explains.
-    const Operator& op = find_operator(test_.op);
+    const Operator& op = test_.descriptor();
     for (std::size_t item = 0; item < got.size(); ++item) {
       if (got.size() > 1 && (got[item] == right_[item] ||
-                             !op.judge(test_.job(item), right_[item], got[item], conventions_.claim)))
+                             !judge_item(op, test_.job(item), right_[item], got[item], conventions_.claim)))
         continue;
-      const Diagnosis diagnosis = op.diagnose(test_.job(item), right_[item], got[item]);
+      const Diagnosis diagnosis = diagnose_item(op, test_.job(item), right_[item], got[item]);
       if (!is_convention(diagnosis))
         return finding(convention.empty() ? *mismatch : *judge_case(test_, right_, got, conventions_.claim),
                        diagnosis);
@@ -161,9 +159,7 @@ class Checker {
     std::optional<Mismatch> mismatch = judge_table(tables_, got, conventions_, background_);
     if (!mismatch && labels != nullptr) mismatch = judge_against_labels(got, *labels);
     if (!mismatch) return std::nullopt;
-    return record_finding(
-        {mismatch->kind, mismatch->first, test_, {}, {}, {{{{"wrong-stats", "the stats are wrong"}}}}},
-        std::nullopt);
+    return record_finding({mismatch->kind, mismatch->first, test_, {}, {}, wrong_stats()}, std::nullopt);
   }
 
   /// Labels may come in any order, but a table and its image must have the same one.
@@ -192,13 +188,13 @@ class Checker {
   }
 
   [[nodiscard]] std::vector<Answer> as_tables(const std::vector<Answer>& answers) const {
-    return test_.op == "label" ? stats_of(answers) : answers;
+    return test_.descriptor().output == Holds::labels ? stats_of(answers) : answers;
   }
 
   static std::vector<Answer> stats_of(const std::vector<Answer>& labelled) {
     std::vector<Answer> tables;
     tables.reserve(labelled.size());
-    for (const Answer& answer : labelled) tables.push_back({.stats = reference::label_stats(answer.image)});
+    for (const Answer& answer : labelled) tables.push_back({.table = reference::stats_table(answer.image)});
     return tables;
   }
 
@@ -235,7 +231,10 @@ int check(const Common& common, const CheckArguments& arguments) {
   const auto add = [&](const std::string& name, const std::optional<Json>& finding, bool rounded = false) {
     Json& verdict =
         verdicts.emplace_back(plain_verdict(arguments.inputs.op, "peer", name, 1, finding ? "wrong" : ""));
-    if (!finding) return fmt::print("{}: right{}\n", name, rounded ? ", once rounded to f32" : "");
+    if (!finding)
+      return fmt::print(
+          "{}: right{}\n", name,
+          rounded ? fmt::format(", once rounded to {}", name_of(loaded.test.output_shape().type)) : "");
     verdict["findings"] = Json::array({*finding});
     print_finding(name, *finding);
     for (const std::string cause : finding->at("diagnosis")) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/kernel_files.hpp"
-#include "io/flags.hpp"
+#include "ops/operator.hpp"
 
 namespace pixelproof::cli {
 
@@ -30,6 +30,9 @@ struct Inputs {
   Flags flags;
   Names raw;  ///< The formats of the files that are dumps.
 };
+
+/// As the usage shows them, such as "TOP and BOTTOM".
+std::string input_names(const Operator& op, const char* separator);
 
 int list(const Common& common, const Names& ops);
 

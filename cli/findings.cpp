@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/compare/pixels.hpp"
 #include "io/files.hpp"
-#include "proptests/pixel_operator.hpp"
 #include "runtime/hash.hpp"
 
 namespace pixelproof::cli {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/shared.hpp"
-#include "proptests/examine.hpp"
+#include "proptests/judge/examine.hpp"
 
 namespace pixelproof::cli {
 

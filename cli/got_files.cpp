@@ -8,7 +8,6 @@
 #include "cli/operands.hpp"
 #include "io/files.hpp"
 #include "io/notes.hpp"
-#include "proptests/operator.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -50,15 +49,14 @@ void clear_background(Image& labels, const Image& mask) {
 class GotReader {
  public:
   GotReader(const LoadedCase& loaded, const Conventions& conventions, FileReader& reader)
-      : loaded_(loaded), op_(find_operator(loaded.test.op)), conventions_(conventions), reader_(reader) {}
+      : loaded_(loaded), op_(loaded.test.descriptor()), conventions_(conventions), reader_(reader) {}
 
   GotFiles read(const Names& paths) {
     for (const std::string& path : paths) {
       const bool is_image =
           is_image_path(path) || reader_.is_dump(path) || std::filesystem::is_directory(path);
-      if (is_image && output(0).pixels() == 0)
-        refuse("{}: {} gives a table, not an image", path, op_.about.name);
-      const bool is_table = !is_image && (labeling() || output(0).pixels() == 0);
+      if (is_image && !op_.has_image()) refuse("{}: {} gives a table, not an image", path, op_.name);
+      const bool is_table = !is_image && op_.table.has_value();
       all_.files.push_back(is_table ? read_table(path) : read_output(path, paths.size() > 1));
     }
     return std::move(all_);
@@ -66,10 +64,10 @@ class GotReader {
 
  private:
   [[nodiscard]] Shape output(std::size_t item) const { return op_.output_shape(loaded_.test.job(item)); }
-  [[nodiscard]] bool labeling() const { return op_.about.name == "label"; }
+  [[nodiscard]] bool labeling() const { return op_.output == Holds::labels; }
 
   GotFile read_table(const std::string& path) {
-    PartialStats table = read_stats(path);
+    PartialStats table = read_stats(path, *op_.table->layout);
     if (!table.ignored.empty())
       print_note(path, fmt::format("these columns are not judged: {}", fmt::join(table.ignored, ", ")));
     for (const GotFile& earlier : all_.files) {
@@ -80,7 +78,7 @@ class GotReader {
 
   GotFile read_output(const std::string& path, bool with_other_runs) {
     const auto axes = layout_of(loaded_.axes) == Layout::planar ? std::optional(loaded_.axes) : std::nullopt;
-    std::vector<StoredImage> images = reader_.read(path, axes, use_of_inputs(op_.about.name)).images;
+    std::vector<StoredImage> images = reader_.read(path, axes, use_of(op_.output)).images;
     if (with_other_runs && first_run_.empty()) first_run_ = images;
     if (with_other_runs && !std::ranges::equal(first_run_, images, same_values)) all_.runs_agree = false;
     GotFile file{path};
@@ -113,12 +111,13 @@ class GotReader {
     const Shape right = output(item);
     if (const auto sample = stored.first_outside(right.type)) {
       // Rounding or clamping it here would mend the very faults that are looked for.
-      if (right.type != Type::f32)
+      if (!is_floating(right.type))
         refuse("{}, but the output is {}, which cannot hold that", stored.describe(*sample),
                name_of(right.type));
       if (!std::exchange(file.rounded, true))
-        print_note(file.path, stored.describe(*sample) +
-                                  ", which f32 cannot hold, so the samples are rounded to f32 first");
+        print_note(file.path,
+                   fmt::format("{0}, which {1} cannot hold, so the samples are rounded to {1} first",
+                               stored.describe(*sample), name_of(right.type)));
     }
     Image image = as_image(std::move(stored), right.type);
     return image.channels == right.channels ? std::move(image) : with_alpha(image, right.channels);

@@ -4,7 +4,7 @@
 #include "cli/file_reader.hpp"
 #include "cli/shared.hpp"
 #include "io/stats_table.hpp"
-#include "proptests/conventions.hpp"
+#include "proptests/judge/conventions.hpp"
 
 namespace pixelproof::cli {
 
@@ -13,7 +13,7 @@ struct GotFile {
   std::string path;
   std::vector<Image> images{};  ///< One for each item, of its output's shape and type.
   std::optional<PartialStats> table{};
-  bool rounded = false;  ///< The file has more bits than the `f32` images.
+  bool rounded = false;  ///< The file has more bits than the images.
 };
 
 struct GotFiles {

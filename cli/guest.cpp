@@ -4,18 +4,15 @@
 #include "cli/verdicts.hpp"
 #include "harness/contracts.hpp"
 #include "ops/refuse.hpp"
-#include "proptests/guest_operator.hpp"
+#include "proptests/judge/guest_operator.hpp"
 
 namespace pixelproof::cli {
 namespace {
 
 Json verdict_for(const Json& request, const Channel& channel) {
   const std::string op = request.at("op");
-  if (const Json& own = request.at("own_operator"); !own.is_null()) {
-    if (std::ranges::any_of(operators(), [&](const auto& each) { return each->about.name == op; }))
-      refuse("{} has a reference already: give yours another name", op);
-    register_operator(guest_operator(op, own.at("inputs"), own.at("parameters"), channel));
-  }
+  if (const Json& own = request.at("own_operator"); !own.is_null())
+    declare_guest(op, own.at("inputs"), own.at("parameters"), channel);
   VariantInfo variant = request.at("variant");
   for (const Json& pair : request.at("aim")) variant.aim.emplace(pair.at(0), pair.at(1));
   if (!request.at("contract").is_null()) variant.contract = request.at("contract");

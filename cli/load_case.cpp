@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,23 +8,24 @@
 #include "cli/operands.hpp"
 #include "io/files.hpp"
 #include "io/notes.hpp"
-#include "proptests/operator.hpp"
+#include "io/weights.hpp"
 
 namespace pixelproof::cli {
 namespace {
 
-/// Loads the flags that name files. Those that name images join `files`.
+/// Loads the flags that name files. One that names an image joins `files`.
 Flags load_flags(const Operator& op, const Flags& typed, Names& files) {
   Flags flags;
   for (const auto& [name, text] : typed) {
-    const auto spec = std::ranges::find(op.about.flags, name, &FlagSpec::name);
-    if (spec == op.about.flags.end()) refuse("--{} is not a flag of {}", name, op.about.name);
-    if (spec->kind == FlagSpec::Kind::image) {
+    const Parameter* parameter = op.find(name);
+    if (op.extra && name == op.extra->input.name) {
       files.push_back(text);
-    } else if (spec->kind == FlagSpec::Kind::output) {
-      flags[name] = "";
+    } else if (parameter == nullptr) {
+      refuse("--{} is not a flag of {}", name, op.name);
+    } else if (parameter->kind == Parameter::Kind::weights) {
+      flags[name] = weights_text(read_weights(text));
     } else {
-      flags[name] = spec->load != nullptr ? spec->load(text) : text;
+      flags[name] = parameter->is_file() ? "" : text;
     }
   }
   return flags;
@@ -31,9 +33,11 @@ Flags load_flags(const Operator& op, const Flags& typed, Names& files) {
 
 /// Text that is no number is left for the operator to refuse.
 void note_rounded_flags(const Case& test) {
-  for (const std::string name : {"scale", "offset", "delta", "value"}) {
-    if (!test.flags.contains(name) || (name == "value" && test.first_input().type != Type::f32)) continue;
-    for (const std::string_view number : split(test.flags.at(name), ',')) {
+  for (const auto& [name, text] : test.flags) {
+    const Parameter::Kind kind = test.descriptor().find(name)->kind;
+    const bool holds_f32 = kind == Parameter::Kind::samples && test.first_input().type == Type::f32;
+    if (kind != Parameter::Kind::real && !holds_f32) continue;
+    for (const std::string_view number : split(text, ',')) {
       const std::string change = whole_number_change(std::strtold(std::string(number).c_str(), nullptr));
       if (!change.empty()) print_note("--" + name, change);
     }
@@ -41,6 +45,13 @@ void note_rounded_flags(const Case& test) {
 }
 
 }  // namespace
+
+std::string input_names(const Operator& op, const char* separator) {
+  std::string text;
+  for (const Input& input : op.inputs)
+    text += (text.empty() ? "" : separator) + boost::to_upper_copy(input.name);
+  return text;
+}
 
 LoadedCase load_case(const Inputs& inputs) {
   FileReader reader(inputs.raw);
@@ -53,10 +64,10 @@ LoadedCase load_case(const Inputs& inputs) {
 LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
   if (inputs.op.empty()) refuse("name an operator; see `pixelproof list`");
   const Operator& op = find_operator(inputs.op);
-  const bool stacking = !op.about.stacking_flag.empty() && inputs.flags.contains(op.about.stacking_flag);
-  if (!stacking && inputs.files.size() != op.about.inputs.size()) {
-    refuse("{} takes {}, but {} {} given", inputs.op, fmt::join(op.about.inputs, " and "),
-           inputs.files.size(), inputs.files.size() == 1 ? "file was" : "files were");
+  const bool stacking = op.stacking != nullptr && op.stacking->is_in(inputs.flags);
+  if (!stacking && inputs.files.size() != op.inputs.size()) {
+    refuse("{} takes {}, but {} {} given", inputs.op, input_names(op, " and "), inputs.files.size(),
+           inputs.files.size() == 1 ? "file was" : "files were");
   }
   const std::optional<Axes> axes =
       inputs.layout.empty() ? std::nullopt : std::optional(parse_enum<Axes>(inputs.layout, "--layout"));
@@ -66,7 +77,7 @@ LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
 
   std::vector<Operand> operands;
   for (const std::string& path : files) {
-    const Use use = operands.size() < inputs.files.size() ? use_of_inputs(inputs.op) : Use::mask;
+    const Use use = use_of(op.input(stacking ? 0 : operands.size()).holds);
     operands.push_back({path, reader.read(path, axes, use)});
   }
   fit_operands(operands, loaded);

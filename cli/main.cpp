@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "proptests/operator.hpp"
-#include "proptests/worker.hpp"
+#include "harness/worker.hpp"
+#include "ops/operator.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -88,13 +88,30 @@ class CommandLine {
         ->needs(files);
   }
 
-  static CLI::Option* add_operator_flag(CLI::App& to, const FlagSpec& spec, Inputs& inputs) {
-    if (spec.kind == FlagSpec::Kind::toggle)
-      return to.add_flag_callback("--" + spec.name, [&] { inputs.flags[spec.name] = ""; }, spec.help);
-    return to
-        .add_option_function<std::string>(
-            "--" + spec.name, [&](const std::string& text) { inputs.flags[spec.name] = text; }, spec.help)
-        ->type_name(spec.value_name);
+  static std::string help_of(const Parameter& each) {
+    const std::string allowed = each.allowed();
+    return each.help + (allowed.empty() ? "" : ": " + allowed) +
+           (each.fallback.empty() ? "" : " (default " + each.fallback + ")");
+  }
+
+  /// Those that the command does not have yet.
+  static std::vector<CLI::Option*> add_parameters(CLI::App& to, const Operator& op, Inputs& inputs,
+                                                  bool with_files) {
+    std::vector<CLI::Option*> added;
+    const auto add = [&](const std::string& name, const std::string& value_name, const std::string& help) {
+      if (to.get_option_no_throw("--" + name) != nullptr) return;
+      const auto set = [&inputs, name](const std::string& text) { inputs.flags[name] = text; };
+      added.push_back(
+          value_name.empty()
+              ? to.add_flag_callback(
+                    "--" + name, [set] { set(""); }, help)
+              : to.add_option_function<std::string>("--" + name, set, help)->type_name(value_name));
+    };
+    for (const Parameter* each : op.parameters) {
+      if (with_files || !each->is_file()) add(each->name, each->value_name, help_of(*each));
+    }
+    if (op.extra) add(op.extra->input.name, "FILE", op.extra->help);
+    return added;
   }
 
   static CLI::Option* add_raw(CLI::App& to, Inputs& inputs) {
@@ -108,9 +125,7 @@ class CommandLine {
   }
 
   static void add_operator_flags(CLI::App& to, const Operator& op, Inputs& inputs, bool with_outputs) {
-    for (const FlagSpec& spec : op.about.flags) {
-      if (with_outputs || spec.kind != FlagSpec::Kind::output) add_operator_flag(to, spec, inputs);
-    }
+    add_parameters(to, op, inputs, with_outputs);
     to.add_option("--layout", inputs.layout,
                   "The axes of .npy arrays and raw dumps; by default HW, HWC or NHWC, by their rank")
         ->type_name("hwc|nhwc|chw|nchw");
@@ -124,12 +139,10 @@ class CommandLine {
     to.add_option_function<std::string>("OP", [](const std::string& name) {
         find_operator(name);
       })->group("");
-    for (const auto& op : operators()) {
-      CLI::App& added = *to.add_subcommand(op->about.name, op->about.summary);
-      added.callback([&inputs, &op] { inputs.op = op->about.name; });
-      added.add_option("INPUT", inputs.files, CLI::detail::join(op->about.inputs, ", then "))
-          ->required()
-          ->type_name("FILE");
+    for (const Operator* op : operators()) {
+      CLI::App& added = *to.add_subcommand(op->name, op->summary);
+      added.callback([&inputs, op] { inputs.op = op->name; });
+      added.add_option("INPUT", inputs.files, input_names(*op, ", then "))->required()->type_name("FILE");
       add_operator_flags(added, *op, inputs, with_outputs);
       add_own_flags(added);
     }
@@ -257,11 +270,8 @@ class CommandLine {
     add_json(added);
     // `bench` takes several operators, so their flags are pooled here and checked once the operator is known.
     added.add_option("--layout", bench_.inputs.layout)->needs(input)->group("");
-    for (const auto& op : operators()) {
-      for (const FlagSpec& spec : op->about.flags) {
-        if (added.get_option_no_throw("--" + spec.name) == nullptr)
-          add_operator_flag(added, spec, bench_.inputs)->needs(input)->group("");
-      }
+    for (const Operator* op : operators()) {
+      for (CLI::Option* flag : add_parameters(added, *op, bench_.inputs, true)) flag->needs(input)->group("");
     }
     added.footer("With --input, the operator's flags are those of `pixelproof run OP --help`.");
   }

@@ -4,11 +4,12 @@
 
 #include "io/files.hpp"
 #include "io/notes.hpp"
+#include "ops/operators/composite.hpp"
 
 namespace pixelproof::cli {
 namespace {
 
-double opaque_level(Type type) { return type == Type::f32 ? 1 : highest_of(type); }
+double opaque_level(Type type) { return is_floating(type) ? 1 : highest_of(type); }
 
 bool is_native(const StoredImage& image) { return image.type.native().has_value(); }
 
@@ -33,12 +34,12 @@ Image as_stored(StoredImage image) {
   return as_image(std::move(image), type);
 }
 
-/// `label` asks only whether a sample is zero, and whether two are equal.
-Image as_label_mask(StoredImage image) {
-  return is_native(image) ? as_stored(std::move(image)) : as_labels(image);
+Image as_regions(StoredImage image) {
+  const bool is_taken = is_native(image) && image.type.native() != Type::f16;
+  return is_taken ? as_stored(std::move(image)) : as_labels(image);
 }
 
-/// `label-stats` reports the labels, so they must keep their values.
+/// Labels are reported, so they must keep their values.
 void fit_labels(Operand& operand) {
   const Type type = operand.file.images.front().type.native() != Type::u32 && all_fit(operand, Type::s32)
                         ? Type::s32
@@ -49,7 +50,7 @@ void fit_labels(Operand& operand) {
   });
 }
 
-void fit_convert(Operand& operand, LoadedCase& loaded) {
+void fit_numbers(Operand& operand, LoadedCase& loaded) {
   const std::vector<StoredImage>& images = operand.file.images;
   const auto foreign = std::ranges::find_if_not(images, is_native);
   if (foreign == images.end()) return fit_each(operand, as_stored);
@@ -72,7 +73,7 @@ void fit_convert(Operand& operand, LoadedCase& loaded) {
 }
 
 /// A mask's samples are shares of its type's maximum, so an integer cannot stand for a float.
-Image as_blend_mask(StoredImage mask, Type type) {
+Image as_shares(StoredImage mask, Type type) {
   if (mask.type.kind == 'b') {
     Image levels(mask.shape_as(type));
     for (std::int64_t sample = 0; sample < levels.samples(); ++sample)
@@ -80,9 +81,9 @@ Image as_blend_mask(StoredImage mask, Type type) {
     return levels;
   }
   if (is_native(mask)) return as_stored(std::move(mask));
-  if ((mask.type.kind == 'f') != (type == Type::f32)) {
+  if ((mask.type.kind == 'f') != is_floating(type)) {
     refuse("it is {}, but the mask of {} images holds {} from 0 to {}", mask.type.name(), name_of(type),
-           type == Type::f32 ? "floats" : "integers", opaque_level(type));
+           is_floating(type) ? "floats" : "integers", opaque_level(type));
   }
   if (const auto sample = mask.first_outside(type)) {
     refuse("{}, which {} cannot hold; convert the mask with astype(np.{})", mask.describe(*sample),
@@ -130,7 +131,7 @@ void match_channels(Operand& top, Operand& bottom, LoadedCase& loaded) {
   }
 }
 
-void fit_composite(std::vector<Operand>& operands, LoadedCase& loaded) {
+void fit_layers(std::vector<Operand>& operands, LoadedCase& loaded) {
   Flags& flags = loaded.test.flags;
   const std::span layers(operands.data(), 2);
   for (Operand& layer : layers) fit_each(layer, as_stored);
@@ -138,29 +139,30 @@ void fit_composite(std::vector<Operand>& operands, LoadedCase& loaded) {
   match_channels(layers[0], layers[1], loaded);
   if (operands.size() > 2) {
     const Type type = layers[0].images.front().type;
-    return fit_each(operands[2], [&](StoredImage mask) { return as_blend_mask(std::move(mask), type); });
+    return fit_each(operands[2], [&](StoredImage mask) { return as_shares(std::move(mask), type); });
   }
   for (const Operand& layer : layers) {
     if (layer.file.meaning.alpha_unnamed)
       print_note(layer.path, "it does not say that its last channel is alpha, but that is taken as alpha");
   }
   if (loaded.meaning.premultiplied) flags.emplace("alpha-in", "premultiplied");
-  loaded.meaning.premultiplied = enum_flag(flags, "alpha-out", Alpha::straight) == Alpha::premultiplied;
+  loaded.meaning.premultiplied = composite_op::alpha_out(flags) == Alpha::premultiplied;
 }
 
 }  // namespace
 
-Use use_of_inputs(const std::string& op) {
-  return op == "label" || op == "label-stats" ? Use::labels : Use::picture;
+Use use_of(Holds holds) {
+  if (holds == Holds::shares) return Use::mask;
+  return holds == Holds::regions || holds == Holds::labels ? Use::labels : Use::picture;
 }
 
 void fit_operands(std::vector<Operand>& operands, LoadedCase& loaded) {
-  const std::string& op = loaded.test.op;
-  if (op == "label") return fit_each(operands.front(), as_label_mask);
-  if (op == "label-stats") return fit_labels(operands.front());
-  if (op == "composite") return fit_composite(operands, loaded);
+  const Holds holds = loaded.test.descriptor().inputs.front().holds;
+  if (holds == Holds::regions) return fit_each(operands.front(), as_regions);
+  if (holds == Holds::labels) return fit_labels(operands.front());
+  if (holds == Holds::layer) return fit_layers(operands, loaded);
   for (Operand& operand : operands)
-    op == "convert" ? fit_convert(operand, loaded) : fit_each(operand, as_stored);
+    holds == Holds::numbers ? fit_numbers(operand, loaded) : fit_each(operand, as_stored);
   loaded.meaning = common_meaning(operands, false);
 }
 

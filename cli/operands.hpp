@@ -12,7 +12,7 @@ struct Operand {
   std::vector<Image> images{};  ///< The file's, once they are fitted.
 };
 
-Use use_of_inputs(const std::string& op);
+Use use_of(Holds holds);
 
 /// Fills in each operand's `images`, and whatever follows from them in `loaded`, but not its items.
 void fit_operands(std::vector<Operand>& operands, LoadedCase& loaded);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "proptests/parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace pixelproof::cli {
 

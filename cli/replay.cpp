@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/findings.hpp"
-#include "cli/kernel_files.hpp"
+#include "harness/selection.hpp"
+#include "harness/user_variants.hpp"
 #include "io/files.hpp"
-#include "proptests/selection.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -34,9 +34,8 @@ int replay(const Common& common, const ReplayArguments& arguments) {
   trial.backend = choose_backend(chosen);
   load_kernels(common.kernels, trial.backend);
   if (!common.variants.empty()) trial.variant = common.variants.back();
-  const VariantInfo variant = about_file(arguments.file, [&] {
-    return variant_named(find_operator(saved.test.op), trial.variant, trial.backend);
-  });
+  const VariantInfo variant = about_file(
+      arguments.file, [&] { return variant_named(saved.test.descriptor(), trial.variant, trial.backend); });
 
   Worker worker(std::chrono::seconds(arguments.timeout));
   const Outcome outcome = worker.execute(saved.test, trial);

@@ -3,8 +3,8 @@
 
 #include "bench/contest.hpp"
 #include "cli/findings.hpp"
-#include "proptests/patterns.hpp"
-#include "proptests/selection.hpp"
+#include "harness/patterns.hpp"
+#include "harness/selection.hpp"
 #include "reference/label.hpp"
 
 namespace pixelproof::cli {
@@ -62,7 +62,7 @@ void show(Worker& worker, const Case& test, const std::string& name, Backend bac
     if (outcome.status != Status::done) return fmt::print("  {}: {}\n", subject, outcome.message);
     if (std::ranges::count(outputs, outcome.answers) == 0) outputs.push_back(std::move(outcome.answers));
   }
-  const std::string library = variant_named(find_operator(test.op), name, backend).library;
+  const std::string library = variant_named(test.descriptor(), name, backend).library;
   const auto mismatch = judge_case(test, reference_answers(test), outputs.front(), Accuracy::exact);
   fmt::print("  {}{}: {} runs gave {} output{}; {}\n", subject, library.empty() ? "" : " (" + library + ")",
              runs, outputs.size(), outputs.size() == 1 ? "" : "s", mismatch ? describe(*mismatch) : "exact");

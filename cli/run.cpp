@@ -2,15 +2,17 @@
 #include <fmt/ranges.h>
 
 #include "cli/file_reader.hpp"
-#include "cli/kernel_files.hpp"
 #include "cli/shared.hpp"
 #include "cli/wide_convert.hpp"
 #include "harness/contracts.hpp"
+#include "harness/executor.hpp"
+#include "harness/selection.hpp"
+#include "harness/stage.hpp"
+#include "harness/user_variants.hpp"
 #include "io/files.hpp"
+#include "io/label_picture.hpp"
 #include "io/notes.hpp"
-#include "proptests/executor.hpp"
-#include "proptests/selection.hpp"
-#include "proptests/stage.hpp"
+#include "io/stats_table.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -24,7 +26,7 @@ std::string one_variant(const Common& common, const Operator& op, Backend backen
   std::ranges::copy_if(specials, std::back_inserter(found), [&](const std::string& name) {
     return std::ranges::count(common.variants, name) != 0;
   });
-  for (const RegisteredVariant* variant : variants(op.about.name, backend)) {
+  for (const RegisteredVariant* variant : variants(op.name, backend)) {
     if (matches(common.variants, variant->info.name)) found.push_back(variant->info.name);
   }
   if (found.size() > 1) refuse("--variant: run takes one variant, but got {}", fmt::join(found, ", "));
@@ -48,7 +50,7 @@ int run(const Common& common, const RunArguments& arguments) {
   LoadedCase loaded = load_case(arguments.inputs, reader);
   reader.require_formats_used();
   const Case& test = loaded.test;
-  const Operator& op = find_operator(test.op);
+  const Operator& op = test.descriptor();
   if (test.placement.output.ragged)
     refuse("the images differ in size or type, so one file cannot hold their outputs");
   const Backend backend = choose_backend(common);
@@ -57,13 +59,13 @@ int run(const Common& common, const RunArguments& arguments) {
       one_variant(common.variants.empty() ? with_kernels(common, {&op}, backend) : common, op, backend);
   const Shape shape = op.output_shape(test.job(0));
   if (shape.pixels() > 0) require_storable(arguments.output, shape, test.items.size());
-  Flags other_outputs = shape.pixels() > 0 ? Flags{} : Flags{{"output", arguments.output}};
-  for (const FlagSpec& spec : op.about.flags) {
-    if (spec.kind == FlagSpec::Kind::output && test.flags.contains(spec.name))
-      other_outputs[spec.name] = arguments.inputs.flags.at(spec.name);
+  std::vector<std::pair<Parameter::Kind, std::string>> other_outputs;
+  if (!op.has_image()) other_outputs.emplace_back(Parameter::Kind::table_file, arguments.output);
+  for (const Parameter* each : op.parameters) {
+    if (each->is_file() && each->is_in(test.flags))
+      other_outputs.emplace_back(each->kind, arguments.inputs.flags.at(each->name));
   }
-
-  for (const auto& [flag, path] : other_outputs) require_writable(path);
+  for (const auto& [kind, path] : other_outputs) require_writable(path);
   const bool wide = !loaded.wide.empty();
   if (wide && variant != "auto" && variant != "reference")
     refuse("{}, so {} cannot take it; --variant reference can", loaded.why_wide, variant);
@@ -89,7 +91,11 @@ int run(const Common& common, const RunArguments& arguments) {
     if (!files.emplace(std::filesystem::path(path).lexically_normal(), std::move(contents)).second)
       refuse("{}: it is named for two outputs", path);
   };
-  for (const auto& [flag, path] : other_outputs) add_file(path, op.encode(flag, path, answers));
+  for (const auto& [kind, path] : other_outputs) {
+    add_file(path, kind == Parameter::Kind::table_file
+                       ? encode_table(path, *op.table->layout, answers)
+                       : encode_images(path, {{label_picture(answers)}, Axes::hwc}));
+  }
   ImageFile output{{}, loaded.axes, loaded.meaning};
   for (Answer& answer : answers) output.images.push_back(std::move(answer.image));
   if (shape.pixels() > 0) add_file(arguments.output, encode_images(arguments.output, output));

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/contracts.hpp"
+#include "harness/user_variants.hpp"
 #include "ops/refuse.hpp"
 #include "runtime/device.hpp"
 
@@ -19,6 +20,19 @@ Backend choose_backend(const Common& common) {
 std::string describe_backend(const Common& common, Backend backend) {
   if (backend == Backend::gpu) return "gpu (" + device(backend).name() + ")";
   return common.backend.empty() ? "sim (" + why_unavailable(Backend::gpu).value_or("") + ")" : "sim";
+}
+
+Common with_kernels(Common common, const std::vector<const Operator*>& ops, Backend backend) {
+  const std::size_t named = common.variants.size();
+  const std::vector<const RegisteredVariant*> added = load_kernels(common.kernels, backend);
+  for (const RegisteredVariant* variant : added) {
+    if (std::ranges::count(ops, &find_operator(variant->op)) != 0)
+      common.variants.push_back(variant->info.name);
+  }
+  if (!added.empty() && common.variants.size() == named)
+    refuse("--kernel: '{}' is a variant of {}, not of {}", added.front()->info.name, added.front()->op,
+           ops.front()->name);
+  return common;
 }
 
 double parse_seconds(std::string_view text) {
@@ -59,6 +73,7 @@ Json describe_variant(const VariantInfo& variant) {
           {"idea", variant.idea},
           {"inputs", variant.inputs},
           {"contract", describe(variant.contract)},
+          {"takes_f16", variant.takes_f16},
           {"accuracy", name_of(variant.accuracy)},
           {"repeatability", name_of(variant.repeatability)},
           {"role", name_of(variant.role)},

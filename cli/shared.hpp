@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "io/image_file.hpp"
 #include "io/json.hpp"
+#include "ops/operator.hpp"
 
 namespace pixelproof::cli {
 
@@ -14,6 +15,10 @@ extern const char* const built_from_commit;
 Backend choose_backend(const Common& common);
 /// The back end and its device, with the reason when the simulator stands in for a GPU.
 std::string describe_backend(const Common& common, Backend backend);
+
+/// `common`, with the variants of its files added to those that it names. Refuses a file that has none for
+/// `ops`.
+Common with_kernels(Common common, const std::vector<const Operator*>& ops, Backend backend);
 
 /// A `--budget`, such as "90s", "10m" or "2h".
 double parse_seconds(std::string_view text);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/shared.hpp"
-#include "proptests/campaign.hpp"
-#include "proptests/sweeps.hpp"
+#include "proptests/judge/campaign.hpp"
+#include "proptests/judge/sweeps.hpp"
 
 namespace pixelproof::cli {
 

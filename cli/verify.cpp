@@ -5,12 +5,11 @@
 #include <fmt/format.h>
 
 #include "bench/large.hpp"
-#include "cli/kernel_files.hpp"
 #include "cli/progress.hpp"
 #include "cli/verdicts.hpp"
+#include "harness/selection.hpp"
 #include "io/files.hpp"
-#include "proptests/selection.hpp"
-#include "proptests/sweeps.hpp"
+#include "proptests/judge/sweeps.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -80,7 +79,7 @@ Json run_large(const std::vector<const Operator*>& ops, Backend backend, int thr
   });
   Json all = Json::array();
   for (std::size_t job = 0; job < ops.size(); ++job) {
-    const std::string& op = ops[job]->about.name;
+    const std::string& op = ops[job]->name;
     Json verdicts = Json::array();
     for (const auto& [name, failure] : results[job])
       verdicts.push_back(plain_verdict(op, "size", name, 1, failure));

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "proptests/parallel.hpp"
+#include "harness/compare/pixels.hpp"
+#include "ops/operators/convert.hpp"
 #include "reference/exact.hpp"
+#include "runtime/parallel.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -13,11 +15,11 @@ namespace {
 class WideConverter {
  public:
   explicit WideConverter(const Flags& flags)
-      : scale_(float_flag(flags, "scale", 1)),
-        offset_(float_flag(flags, "offset", 0)),
-        divisor_(integer_flag(flags, "divisor", 1)),
-        type_(enum_flag(flags, "to", Type::f32)),
-        rounding_(rounding_flag(flags)) {}
+      : scale_(convert_op::scale(flags)),
+        offset_(convert_op::offset(flags)),
+        divisor_(parameter::divisor(flags)),
+        type_(parameter::to(flags, Type::f32)),
+        rounding_(parameter::rounding(flags)) {}
 
   [[nodiscard]] Image convert(const StoredImage& in) const {
     Image out(in.shape_as(type_));
@@ -43,8 +45,8 @@ class WideConverter {
   }
 
   [[nodiscard]] double rounded(Number value) const {
-    if (std::isnan(value)) return type_ == Type::f32 ? std::numeric_limits<double>::quiet_NaN() : 0;
-    if (type_ == Type::f32) return static_cast<float>(value);
+    if (std::isnan(value)) return is_floating(type_) ? std::numeric_limits<double>::quiet_NaN() : 0;
+    if (is_floating(type_)) return nearest_float(type_, value);
     const Number whole = rounding_ == Rounding::nearest_even   ? std::rint(value)
                          : rounding_ == Rounding::nearest_away ? std::round(value)
                                                                : std::trunc(value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/shared.hpp"
-#include "proptests/operator.hpp"
+#include "harness/compare/compare.hpp"
 
 namespace pixelproof::cli {
 

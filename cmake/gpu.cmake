@@ -1,6 +1,6 @@
 # The GPU's modules.
 pixelproof_module(pixelproof-gpu . CUDA::cudart_static runtime/gpu_device.cu runtime/cuda_kernel.cpp runtime/cuda_streams.cpp)
-pixelproof_glob(sources bench/gpu/*.cu)
+pixelproof_units(sources bench/gpu/*.cu)
 pixelproof_module(pixelproof-stopwatch . CUDA::cudart_static ${sources})
 pixelproof_module(variants-gpu gpu CUDA::cudart_static $<TARGET_OBJECTS:kernels>)
 
@@ -17,8 +17,9 @@ if(NOT NPP_INCLUDE_DIR OR npp_libraries MATCHES NOTFOUND)
   return()
 endif()
 # A module of its own, so that the rest runs on a machine without NPP.
-pixelproof_glob(sources variants/peers/npp_*.cpp variants/peers/npp_*.cu)
-pixelproof_module(npp gpu CUDA::cudart_static ${sources})
+pixelproof_units(sources variants/peers/npp_*.cpp)
+pixelproof_glob(with_kernels variants/peers/npp_*.cu)
+pixelproof_module(npp gpu CUDA::cudart_static ${sources} ${with_kernels})
 target_include_directories(npp SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
 target_link_libraries(npp PRIVATE ${npp_libraries})
 cmake_path(GET NPP_nppc PARENT_PATH npp_folder)

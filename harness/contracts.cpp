@@ -7,9 +7,8 @@
 #include <fmt/ranges.h>
 
 #include "io/json.hpp"
-#include "io/weights.hpp"
+#include "ops/operator.hpp"
 #include "ops/refuse.hpp"
-#include "proptests/operator.hpp"
 
 namespace pixelproof {
 namespace {
@@ -92,7 +91,7 @@ bool all_rows(const Case& test, Holds holds) {
     std::vector<Rows> all;
     all.reserve(job.inputs.size() + 1);
     for (const Image& input : job.inputs) all.push_back(rows_of(input, placement.inputs));
-    const Shape output = find_operator(test.op).output_shape(job);
+    const Shape output = test.descriptor().output_shape(job);
     if (!placement.in_place && output.pixels() > 0) all.push_back(rows_of(output, placement.output));
     return std::ranges::all_of(all, [&](const Rows& rows) { return holds(rows, all.front()); });
   })(test);
@@ -139,15 +138,13 @@ void add_values(const Contract& contract, std::vector<Clause>& clauses) {
          for_every_job([=](const Job& job) { return std::ranges::all_of(job.inputs, holds); })});
   }
   if (!contract.windows.empty()) {
-    clauses.push_back({fmt::format("square windows of {}", fmt::join(contract.windows, " or ")),
-                       for_every_job([&](const Job& job) {
-                         auto [width, height] = pair_flag(job.flags, "size", 'x', 1);
-                         if (job.flags.contains("weights")) {
-                           const WeightTable table = parse_weights(job.flags.at("weights"));
-                           std::tie(width, height) = std::pair(table.width, table.height);
-                         }
-                         return width == height && std::ranges::count(contract.windows, width) != 0;
-                       })});
+    clauses.push_back(
+        {fmt::format("square windows of {}", fmt::join(contract.windows, " or ")), [&](const Case& test) {
+           return for_every_job([&](const Job& job) {
+             const Window window = test.descriptor().footprint(job.flags);
+             return window.width == window.height && std::ranges::count(contract.windows, window.width) != 0;
+           })(test);
+         }});
   }
   if (const auto range = contract.weights) {
     add_weights(fmt::format("weights from {} to {}", range->low, range->high),
@@ -203,7 +200,7 @@ Placement placement_within(const Case& test, const Contract& contract) {
     placement.layout = Layout::interleaved;
     placement.inputs.ragged = placement.output.ragged = placement.parameters_on_device = false;
   }
-  const Type output_type = find_operator(test.op).output_shape(test.job(0)).type;
+  const Type output_type = test.output_shape().type;
   for (const auto& [side, type] :
        {std::pair(&placement.inputs, test.first_input().type), {&placement.output, output_type}}) {
     // One step of the alignment for each sample of the offset, so that starts are no better aligned than

@@ -5,7 +5,7 @@
 
 #include <pixelproof/contract.hpp>
 
-#include "io/case.hpp"
+#include "ops/case.hpp"
 
 namespace pixelproof {
 

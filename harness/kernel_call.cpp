@@ -10,7 +10,7 @@
 namespace pixelproof {
 namespace {
 
-constexpr std::size_t guard_bytes = 256;
+constexpr std::size_t margin_bytes = 256;
 
 struct Run {
   bool finished = false;
@@ -66,7 +66,7 @@ class Runner {
   int finished_runs = 0;
 
  private:
-  static std::size_t start_of(const KernelCall::Memory& memory) { return guard_bytes + memory.misalignment; }
+  static std::size_t start_of(const KernelCall::Memory& memory) { return margin_bytes + memory.misalignment; }
 
   std::vector<std::string> launch(char poison) {
     for (const auto& [address, value] : variables_)
@@ -74,7 +74,7 @@ class Runner {
     std::vector<Buffer> buffers;
     for (const KernelCall::Memory& memory : call_.memories) {
       const std::string guarded =
-          std::string(start_of(memory), poison) + memory.bytes + std::string(guard_bytes, poison);
+          std::string(start_of(memory), poison) + memory.bytes + std::string(margin_bytes, poison);
       Buffer& buffer = buffers.emplace_back(guarded.size(), backend_);
       buffer.upload(guarded.data(), guarded.size());
       device_.fence(buffer.data() + start_of(memory), memory.bytes.size(), memory.label);

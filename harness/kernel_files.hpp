@@ -1,11 +1,8 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "ops/names.hpp"
 
 namespace pixelproof {
-
-using Names = std::vector<std::string>;
 
 /// The user's own CUDA files, and how to compile them.
 struct KernelFiles {

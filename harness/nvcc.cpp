@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "io/files.hpp"
-#include "io/flags.hpp"
+#include "ops/flags.hpp"
 #include "ops/refuse.hpp"
 #include "runtime/device.hpp"
 #include "runtime/hash.hpp"

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof {
 

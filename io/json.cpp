@@ -35,30 +35,6 @@ Arrangement arrangement_from(const Json& json) {
 
 }  // namespace
 
-// A centroid is stored as its bits, since a faulty kernel's can be NaN.
-// NOLINTNEXTLINE(misc-use-anonymous-namespace): the library finds it by its argument's namespace.
-static void to_json(Json& json, const ComponentStats& row) {
-  json = {row.image,
-          row.label,
-          row.area,
-          row.left,
-          row.top,
-          row.width,
-          row.height,
-          row.first,
-          row.sum_x,
-          row.sum_y,
-          std::bit_cast<std::uint64_t>(row.centroid_x),
-          std::bit_cast<std::uint64_t>(row.centroid_y)};
-}
-
-// NOLINTNEXTLINE(misc-use-anonymous-namespace): likewise.
-static void from_json(const Json& json, ComponentStats& row) {
-  const auto centroid = [&](int index) { return std::bit_cast<double>(json.at(index).get<std::uint64_t>()); };
-  row = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4),   json.at(5),
-         json.at(6), json.at(7), json.at(8), json.at(9), centroid(10), centroid(11)};
-}
-
 // Hexadecimal, because JSON's numbers hold neither NaN nor its payload.
 void to_json(Json& json, const Image& image) {
   std::string digits(2 * image.bytes.size(), '0');
@@ -109,11 +85,19 @@ void from_json(const Json& json, Case& saved) {
             placement.at("in_place")}};
 }
 
+// A double in a table is stored as its bits, since a faulty kernel's can be NaN.
 void to_json(Json& json, const Answer& answer) {
-  json = {{"image", answer.image}, {"stats", answer.stats}, {"components", answer.components}};
+  json = {{"image", answer.image}, {"stats", Json::array()}, {"components", answer.components}};
+  for (std::size_t row = 0; row < answer.table.rows(); ++row) json["stats"].push_back(answer.table.row(row));
 }
+
 void from_json(const Json& json, Answer& answer) {
-  answer = {json.at("image"), json.at("stats"), json.at("components")};
+  answer = {json.at("image"), {}, json.at("components")};
+  for (const Json& row : json.at("stats")) {
+    if (row.empty() || row.size() != json.at("stats").front().size())
+      refuse("a table's rows differ in length");
+    answer.table.add(row.get<std::vector<std::int64_t>>());
+  }
 }
 
 void from_json(const Json& json, VariantInfo& variant) {
@@ -122,7 +106,8 @@ void from_json(const Json& json, VariantInfo& variant) {
              .repeatability = enum_at<Repeatability>(json, "repeatability"),
              .role = enum_at<Role>(json, "role"),
              .library = json.at("library"),
-             .note = json.at("note")};
+             .note = json.at("note"),
+             .takes_f16 = json.value("takes_f16", false)};
 }
 
 void write_document(const std::filesystem::path& path, Schema schema, Json body) {

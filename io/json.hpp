@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/case.hpp"
+#include "ops/case.hpp"
 
 namespace pixelproof {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/case.hpp"
+#include "ops/case.hpp"
 
 namespace pixelproof {
 

@@ -1,21 +1,17 @@
-// xtensor parses and writes the header. Its whole-file reader is not used, because it accepts a truncated
-// file.
 #include "io/npy.hpp"
 
 #include <algorithm>
 #include <climits>
-#include <sstream>
 
-#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
-#include <xtensor/xnpy.hpp>
+#include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
+#include "ops/flags.hpp"
 
 namespace pixelproof {
 namespace {
-
-constexpr auto type_strings = words("|u1", "<u2", "<i2", "<i4", "<f4", "<u4");
 
 struct Header {
   std::string type;
@@ -23,23 +19,56 @@ struct Header {
   std::vector<std::size_t> shape;
 };
 
+constexpr std::string_view magic = "\x93NUMPY";
+
+/// The header is a Python literal, which is JSON but for its spelling.
+nlohmann::json parse_literal(std::string text) {
+  std::erase(text, ' ');
+  for (const auto& [python, json] : {std::pair("'", "\""),
+                                     {"(", "["},
+                                     {")", "]"},
+                                     {"L", ""},
+                                     {",]", "]"},
+                                     {",}", "}"},
+                                     {"True", "true"},
+                                     {"False", "false"}})
+    boost::replace_all(text, python, json);
+  return nlohmann::json::parse(text);
+}
+
 Header read_header(std::ifstream& file) try {
   file.exceptions(std::ios::failbit);
-  unsigned char major = 0;
-  unsigned char minor = 0;
-  xt::detail::read_magic(file, &major, &minor);
-  Header header;
-  std::string text = major == 1 ? xt::detail::read_header_1_0(file) : xt::detail::read_header_2_0(file);
-  // Without a shape, xtensor's parser would read before the start of an empty string.
-  std::erase(text, ' ');
-  const std::size_t shape_at = std::min(text.find("'shape'"), text.size());
-  if (!text.substr(shape_at).starts_with("'shape':(")) refuse("its header has no shape");
-  xt::detail::parse_header(text, header.type, &header.fortran_order, header.shape);
-  return header;
+  const auto take = [&](std::size_t count) {
+    std::string bytes(count, '\0');
+    file.read(bytes.data(), static_cast<std::streamsize>(count));
+    return bytes;
+  };
+  if (take(magic.size()) != magic) refuse("it is not a .npy array");
+  const int version = static_cast<unsigned char>(take(2).front());
+  if (version < 1 || version > 3)
+    refuse("it has version {} of the .npy format, and the latest known is 3", version);
+  std::uint32_t length = 0;
+  file.read(reinterpret_cast<char*>(&length), version == 1 ? 2 : 4);
+  if (length > UINT16_MAX) refuse("it is not a .npy array of numbers: its header is too long");
+  const nlohmann::json header = parse_literal(take(length));
+  if (!header.contains("shape")) refuse("its header has no shape");
+  return {header.at("descr"), header.at("fortran_order"), header.at("shape")};
 } catch (const std::ios::failure&) {
   refuse("the file is cut short");
-} catch (const std::exception& error) {
-  refuse("it is not a .npy array of numbers ({})", error.what());
+} catch (const nlohmann::json::exception&) {
+  refuse("it is not a .npy array of numbers");
+}
+
+/// Padded so that the numbers start at a multiple of 64 bytes.
+std::string encode_header(Type type, const std::vector<std::size_t>& shape) {
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                                 size_of(type) == 1 ? '|' : '<', traits_of(type).kind, size_of(type),
+                                 fmt::join(shape, ", "));
+  const std::size_t before = magic.size() + 4;
+  text.resize((before + text.size()) / 64 * 64 + 63 - before, ' ');
+  text += '\n';
+  return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size()) +
+         static_cast<char>(text.size() >> 8) + text;
 }
 
 std::vector<std::size_t> strides_of(const std::vector<std::size_t>& shape, bool fortran_order) {
@@ -82,9 +111,13 @@ void for_each_run(const Shape& shape, std::size_t image, Axes axes, const std::v
 NpyArray read_npy(const std::filesystem::path& path) {
   std::ifstream file = open_file(path);
   const auto [type, fortran_order, shape] = read_header(file);
-  if (std::string_view("uifb").find(type[1]) == std::string_view::npos)
+  if (type.size() < 3 || std::string_view("uifb").find(type[1]) == std::string_view::npos)
     refuse("its dtype '{}' is not a real number's", type);
-  NpyArray array{{type[1], std::stoi(type.substr(2))}, shape, strides_of(shape, fortran_order), {}};
+  NpyArray array{{type[1], static_cast<int>(
+                               std::min<std::int64_t>(parse_integer(type.substr(2), "its dtype"), INT_MAX))},
+                 shape,
+                 strides_of(shape, fortran_order),
+                 {}};
   if (!array.type.is_readable()) refuse("its dtype '{}' is not one of 8 to 64 bits", type);
   const std::size_t item_bytes = array.type.bytes;
   const std::size_t stored = std::filesystem::file_size(path) - file.tellg();
@@ -138,11 +171,7 @@ std::string encode_npy(const ImageFile& file) {
                                       static_cast<std::size_t>(first.channels)};
   std::vector<std::size_t> shape;
   for (const char letter : name_of(file.axes)) shape.push_back(along(letter, Axes::nhwc, nhwc, 1));
-  std::ostringstream header;
-  xt::detail::write_header(header, std::string(type_strings.at(static_cast<std::size_t>(first.type))), false,
-                           shape);
-
-  std::string contents = header.str();
+  std::string contents = encode_header(first.type, shape);
   const std::size_t start = contents.size();
   const std::size_t item_bytes = size_of(first.type);
   const std::vector<std::size_t> strides = strides_of(shape, false);

@@ -17,7 +17,7 @@ const std::vector<PictureFormat>& picture_formats() {
   static const std::vector<PictureFormat> formats{
       {{".png"}, {Type::u8, Type::u16}, {1, 2, 3, 4}, decode_png, encode_png},
       {{".tif", ".tiff"},
-       {Type::u8, Type::u16, Type::s16, Type::s32, Type::u32, Type::f32},
+       {AllTypes::all.begin(), AllTypes::all.end()},
        {1, 2, 3, 4},
        decode_tiff,
        encode_tiff},

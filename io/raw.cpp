@@ -3,7 +3,7 @@
 #include <climits>
 
 #include "io/files.hpp"
-#include "io/flags.hpp"
+#include "ops/flags.hpp"
 
 namespace pixelproof {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/flags.hpp"
+#include "ops/flags.hpp"
 #include "ops/refuse.hpp"
 
 namespace pixelproof {

@@ -32,16 +32,17 @@ Cells names_in(const std::string& line) {
 }
 
 /// The first two columns only say whose row it is.
-bool names_a_measure(const std::string& line) {
-  const Cells names = names_in(line);
-  return std::ranges::find_first_of(names, std::span(stats_columns).subspan(2)) != names.end();
+Cells measures_of(const TableLayout& layout) {
+  Cells names;
+  for (const TableColumn& column : std::span(layout.columns).subspan(2)) names.push_back(column.name);
+  return names;
 }
 
 /// Where each of the table's columns is in the file.
 std::vector<std::size_t> read_header(const Cells& header, PartialStats& table) {
   std::vector<std::size_t> places;
-  for (std::size_t column = 0; column < stats_columns.size(); ++column) {
-    const auto found = std::ranges::find(header, stats_columns.at(column));
+  for (std::size_t column = 0; column < table.layout->columns.size(); ++column) {
+    const auto found = std::ranges::find(header, table.layout->columns[column].name);
     if (found == header.end()) continue;
     if (std::ranges::count(header, *found) > 1) refuse("it has two columns named {}", *found);
     table.columns.push_back(column);
@@ -60,21 +61,25 @@ double decimals_of(const std::string& number) {
   return static_cast<double>(point < end ? end - point - 1 : 0) - exponent;
 }
 
-PartialStats parse_stats(std::string text) {
+PartialStats parse_stats(std::string text, const TableLayout& layout) {
   if (text.find('\0') != std::string::npos) refuse("it is not UTF-8 text");
   boost::erase_first(text, "\ufeff");
   boost::replace_all(text, "\r\n", "\n");
   std::vector<std::string> lines;
   boost::split(lines, text, boost::is_any_of("\r\n"));
+  const Cells measures = measures_of(layout);
+  const auto names_a_measure = [&](const std::string& line) {
+    const Cells names = names_in(line);
+    return std::ranges::find_first_of(names, measures) != names.end();
+  };
   const std::size_t header_line = std::ranges::find_if(lines, names_a_measure) - lines.begin();
   if (header_line == lines.size()) {
-    refuse("it has nothing to judge: no header names any of the columns {}",
-           fmt::join(std::span(stats_columns).subspan(2), ", "));
+    refuse("it has nothing to judge: no header names any of the columns {}", fmt::join(measures, ", "));
   }
   const Cells header = names_in(lines[header_line]);
   // Under a header without commas, a comma is a decimal one.
   const bool by_commas = header.size() == 1 || lines[header_line].find(',') != std::string::npos;
-  PartialStats table{};
+  PartialStats table{&layout};
   const std::vector<std::size_t> places = read_header(header, table);
 
   double decimals = 1;
@@ -86,43 +91,42 @@ PartialStats parse_stats(std::string text) {
     std::vector<double>& row = table.rows.emplace_back();
     for (const std::size_t place : places) {
       std::string cell = cells[place];
-      const bool centroid = header[place].starts_with("centroid");
-      if (centroid && !by_commas) boost::replace_first(cell, ",", ".");
+      const bool is_real = layout.columns[table.columns[row.size()]].kind == 'f';
+      if (is_real && !by_commas) boost::replace_first(cell, ",", ".");
       row.push_back(parse_double(cell, fmt::format("line {}, {}", line + 1, header[place])));
       if (!std::isfinite(row.back())) row.back() = HUGE_VAL;  // NaN would not sort.
-      if (centroid) decimals = std::max(decimals, decimals_of(cell));
+      if (is_real) decimals = std::max(decimals, decimals_of(cell));
     }
   }
-  table.centroid_precision = 0.5000001 * std::pow(10.0, -decimals);
+  table.precision = 0.5000001 * std::pow(10.0, -decimals);
   return table;
 }
 
 }  // namespace
 
 bool PartialStats::has(std::string_view column) const {
-  return std::ranges::any_of(columns, [&](std::size_t index) { return stats_columns.at(index) == column; });
+  return std::ranges::any_of(columns,
+                             [&](std::size_t index) { return layout->columns[index].name == column; });
 }
 
-PartialStats read_stats(const std::filesystem::path& path) {
-  return about_file(path, [&] { return parse_stats(read_file(path)); });
+PartialStats read_stats(const std::filesystem::path& path, const TableLayout& layout) {
+  return about_file(path, [&] { return parse_stats(read_file(path), layout); });
 }
 
-std::array<std::string, stats_columns.size()> stats_cells(const ComponentStats& row) {
-  const auto each = [](auto... values) { return std::array{fmt::to_string(values)...}; };
-  return each(row.image, row.label, row.area, row.left, row.top, row.width, row.height, row.first, row.sum_x,
-              row.sum_y, row.centroid_x, row.centroid_y);
-}
-
-std::string encode_stats(const std::filesystem::path& path, const std::vector<Answer>& answers) {
+std::string encode_table(const std::filesystem::path& path, const TableLayout& layout,
+                         const std::vector<Answer>& answers) {
   if (is_image_path(path)) refuse("{}: stats are a table, so name a .csv file", path.string());
-  std::string text = fmt::format("{}\n", fmt::join(stats_columns, ","));
+  std::string text;
+  for (const TableColumn& column : layout.columns) text += (text.empty() ? "" : ",") + column.name;
   for (std::size_t image = 0; image < answers.size(); ++image) {
-    for (ComponentStats row : answers[image].stats) {
-      row.image = static_cast<std::int32_t>(image);
-      text += fmt::format("{}\n", fmt::join(stats_cells(row), ","));
+    const Table& table = answers[image].table;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      text += fmt::format("\n{}", image);
+      for (std::size_t place = 1; place < table.width; ++place)
+        text += "," + layout.columns[place].text(table.row(row)[place]);
     }
   }
-  return text;
+  return text + "\n";
 }
 
 }  // namespace pixelproof

@@ -1,10 +1,9 @@
 #include "io/stored_image.hpp"
 
+#include <bit>
 #include <cmath>
 #include <map>
 #include <unordered_set>
-
-#include <Eigen/Core>
 
 #include "ops/names.hpp"
 #include "ops/refuse.hpp"
@@ -29,9 +28,7 @@ bool is_whole(Number value) { return std::isfinite(value) && value == std::rint(
 
 }  // namespace
 
-NumberType NumberType::of(Type type) {
-  return {type == Type::f32 ? 'f' : lowest_of(type) < 0 ? 'i' : 'u', size_of(type)};
-}
+NumberType NumberType::of(Type type) { return {traits_of(type).kind, size_of(type)}; }
 
 bool NumberType::is_readable() const {
   if (kind == 'b') return bytes == 1;
@@ -41,7 +38,7 @@ bool NumberType::is_readable() const {
 
 std::optional<Type> NumberType::native() const {
   if (kind == 'b') return Type::u8;
-  for (const Type type : {Type::u8, Type::u16, Type::s16, Type::s32, Type::u32, Type::f32}) {
+  for (const Type type : AllTypes::all) {
     if (of(type) == *this) return type;
   }
   return std::nullopt;
@@ -56,8 +53,7 @@ Number NumberType::read(const std::uint8_t* address) const {
   if (kind == 'i') return load_integer<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(address, bytes);
   if (kind != 'f')
     return load_integer<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(address, bytes);
-  if (bytes == 2)
-    return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(load<std::uint16_t>(address)));
+  if (bytes == 2) return float{load<Half>(address)};
   return bytes == 4 ? load<float>(address) : load<double>(address);
 }
 
@@ -86,8 +82,16 @@ std::optional<std::int64_t> StoredImage::first_outside(Type other) const {
   return std::nullopt;
 }
 
+double nearest_float(Type type, Number value) {
+  // By way of the nearest double, it could be rounded twice. The odd one of the two around it cannot.
+  auto odd = static_cast<double>(value);
+  if (odd != value && std::isfinite(odd) && std::bit_cast<std::uint64_t>(odd) % 2 == 0)
+    odd = std::nextafter(odd, value > odd ? HUGE_VAL : -HUGE_VAL);
+  return with_type_among(FloatTypes{}, type, [&]<class T>(T) -> double { return static_cast<T>(odd); });
+}
+
 bool holds(Type type, Number value) {
-  if (type == Type::f32) return std::isnan(value) || static_cast<float>(value) == value;
+  if (is_floating(type)) return std::isnan(value) || nearest_float(type, value) == value;
   return value >= lowest_of(type) && value <= highest_of(type) && is_whole(value);
 }
 
@@ -101,10 +105,9 @@ Image as_image(StoredImage stored, Type type) {
   image.bytes.resize(image.byte_count());
   for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
     const Number value = stored.get(sample);
-    if (type != Type::f32 && !holds(type, value))
+    if (!is_floating(type) && !holds(type, value))
       refuse("{}, which {} cannot hold", stored.describe(sample), name_of(type));
-    // By way of a double, an int64 would be rounded twice.
-    image.set(sample, type == Type::f32 ? static_cast<float>(value) : static_cast<double>(value));
+    image.set(sample, is_floating(type) ? nearest_float(type, value) : static_cast<double>(value));
   }
   return image;
 }

@@ -49,10 +49,13 @@ struct StoredImage {
   std::vector<std::uint8_t> bytes;
 };
 
+/// The sample of a floating type that is nearest.
+double nearest_float(Type type, Number value);
+
 /// Whether a sample of the type can have just this value.
 bool holds(Type type, Number value);
 
-/// Refuses a sample that an integer type cannot hold. `f32` rounds, so ask `first_outside` first.
+/// Refuses a sample that an integer type cannot hold. A float rounds, so ask `first_outside` first.
 Image as_image(StoredImage stored, Type type);
 
 /// `s32` labels that are zero, or equal, just where the stored ones are. Those that fit keep their values.

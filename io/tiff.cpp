@@ -39,7 +39,7 @@ T field(const Tiff& tiff, ttag_t tag, T value = {}) {
 }
 
 int format_of(Type type) {
-  if (type == Type::f32) return SAMPLEFORMAT_IEEEFP;
+  if (is_floating(type)) return SAMPLEFORMAT_IEEEFP;
   return lowest_of(type) < 0 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 

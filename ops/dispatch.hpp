@@ -9,7 +9,8 @@
 namespace pixelproof {
 
 /// The named variant, or `auto`'s choice. Throws when there is none, or it does not take the problem.
-const RegisteredVariant& choose_variant(std::string_view op, const void* problem, const Options& options);
+const RegisteredVariant& choose_variant(std::string_view op, const void* problem,
+                                        std::initializer_list<Batch*> batches, const Options& options);
 
 /// Gives the ragged ones among `batches` their records in device memory, with one copy into scratch.
 void upload_records(std::initializer_list<Batch*> batches, Context& context);
@@ -19,7 +20,7 @@ void upload_records(std::initializer_list<Batch*> batches, Context& context);
 template <class Problem, class Upload>
 CallInfo dispatch(Problem& problem, std::initializer_list<Batch*> batches, const Options& options,
                   Upload upload) {
-  const RegisteredVariant& variant = choose_variant(Problem::op, &problem, options);
+  const RegisteredVariant& variant = choose_variant(Problem::op, &problem, batches, options);
   Context context(options.stream, options.scratch);
   if (!options.dry_run) {
     upload_records(batches, context);

@@ -28,6 +28,15 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
+struct SamplePlace {
+  SamplePlace(const Shape& shape, std::int64_t sample)
+      : x(sample / shape.channels % shape.width),
+        y(sample / shape.channels / shape.width),
+        channel(static_cast<int>(sample % shape.channels)) {}
+  std::int64_t x, y;
+  int channel;
+};
+
 /// Packed, with interleaved channels.
 struct Image : Shape {
   Image() = default;
@@ -45,7 +54,7 @@ struct Image : Shape {
       return value;
     });
   }
-  /// The type must be able to hold `value`, except that `f32` rounds.
+  /// The type must be able to hold `value`, except that a float rounds.
   void set(std::int64_t sample, double value) {
     with_any_type(type, [&]<class T>(T) {
       const auto narrow = static_cast<T>(value);

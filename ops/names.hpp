@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include <pixelproof/composite.hpp>
 #include <pixelproof/image.hpp>
@@ -10,7 +12,11 @@
 #include <pixelproof/parameters.hpp>
 #include <pixelproof/variant.hpp>
 
+#include "ops/sample_type.hpp"
+
 namespace pixelproof {
+
+using Names = std::vector<std::string>;
 
 template <class... Words>
 constexpr auto words(Words... each) {
@@ -18,7 +24,9 @@ constexpr auto words(Words... each) {
 }
 
 // Each list is in the order of its enumeration.
-constexpr auto names_of(Type /*tag*/) { return words("u8", "u16", "s16", "s32", "f32", "u32"); }
+constexpr auto names_of(Type /*tag*/) {
+  return std::apply([](auto... rows) { return words(rows.name...); }, sample_types);
+}
 constexpr auto names_of(Layout /*tag*/) { return words("interleaved", "planar"); }
 constexpr auto names_of(Backend /*tag*/) { return words("gpu", "sim"); }
 constexpr auto names_of(Rounding /*tag*/) { return words("nearest-even", "nearest-away", "toward-zero"); }

@@ -46,6 +46,7 @@ void require_distinct_images(const Images& out) {
 
 std::uint32_t bits_of(double value, Type type) {
   if (type == Type::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  if (type == Type::f16) return Half(value).bits;
   if (value != std::trunc(value) || value < lowest_of(type) || value > highest_of(type)) {
     refuse("the border value {} is not one that {} can hold", value, name_of(type));
   }
@@ -55,7 +56,7 @@ std::uint32_t bits_of(double value, Type type) {
 }  // namespace
 
 const Batch& batch_of(const Images& images, std::string_view role, const Options& options,
-                      std::initializer_list<Type> types) {
+                      std::span<const Type> types) {
   const ImageSet& set = images.set();
   if (set.backend && set.backend != options.stream.backend)
     refuse("{} was made for the other back end", role);
@@ -97,14 +98,6 @@ void require_same_sizes(const Batch& in, const Batch& other, std::string_view ro
 void require_same_shape(const Batch& in, const Batch& other, std::string_view role) {
   require_same_channels(in, other, role);
   require_same_sizes(in, other, role);
-}
-
-void require_finite(float value, std::string_view what) {
-  if (!std::isfinite(value)) refuse("{} is {}, but must be a finite f32", what, value);
-}
-
-void require_divisor(int divisor) {
-  if (divisor < 1) refuse("the divisor is {}, but must be at least 1", divisor);
 }
 
 void require_apart(const Images& in, const Images& out) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include <pixelproof/batch.hpp>
@@ -16,8 +16,7 @@ namespace pixelproof {
 
 /// The batch, if it is one of `types` and lives on the call's back end. `role` is "the input" or the like.
 const Batch& batch_of(const Images& images, std::string_view role, const Options& options,
-                      std::initializer_list<Type> types = {Type::u8, Type::u16, Type::s16, Type::s32,
-                                                           Type::f32});
+                      std::span<const Type> types = PixelTypes::all);
 
 // Each compares another batch with the operator's first input.
 void require_same_type(const Batch& in, const Batch& other, std::string_view role);
@@ -41,10 +40,12 @@ Enum known(Enum value, std::string_view what) {
   return value;
 }
 
-void require_finite(float value, std::string_view what);
-void require_divisor(int divisor);
-
 BorderRule border_rule(const Border& border, const Batch& in);
+
+/// The least that holds both.
+inline Window widest_of(Window one, Window other) {
+  return {std::max(one.width, other.width), std::max(one.height, other.height)};
+}
 
 /// The window with its anchor filled in.
 Window checked_window(Window window, int largest_side);

@@ -6,7 +6,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS kernels.cpp loans.cpp module.cpp operators.cpp suite.cpp)
+pixelproof_units(sources python/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE suite)
 target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
 
@@ -22,3 +23,9 @@ endif()
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/pixelproof
                       INSTALL_RPATH $ORIGIN/${libraries})
 install(TARGETS _core DESTINATION ${package})
+
+set(functions ${PROJECT_BINARY_DIR}/python/pixelproof/_operators.py)
+add_custom_command(OUTPUT ${functions} DEPENDS _core pixelproof write_operators.py COMMAND ${Python_EXECUTABLE}
+                   ${CMAKE_CURRENT_SOURCE_DIR}/write_operators.py $<TARGET_FILE:_core> ${functions})
+add_custom_target(python-operators ALL DEPENDS ${functions})
+install(FILES ${functions} DESTINATION ${package})

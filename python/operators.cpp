@@ -5,7 +5,7 @@
 #include <pixelproof/convert.hpp>
 #include <pixelproof/filter.hpp>
 
-#include "io/flags.hpp"
+#include "ops/operator.hpp"
 #include "python/bindings.hpp"
 #include "python/loans.hpp"
 #include "runtime/streams.hpp"
@@ -17,7 +17,6 @@ using Address = std::uintptr_t;
 using Text = const std::string&;
 using HostBytes = nb::ndarray<std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using ConstHostBytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using HostWeights = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Pair = std::pair<int, int>;
 
 template <class T>
@@ -35,23 +34,6 @@ struct Call {
     return {.stream = stream, .variant = variant, .flag = at<std::uint32_t>(flag)};
   }
 };
-
-template <class T>
-PerImage<T> per_image(const std::vector<T>& values) {
-  return values.size() == 1 ? values.front() : PerImage<T>::from_host(values);
-}
-
-Rounding rounding_of(Text name) { return parse_enum<Rounding>(name, "rounding"); }
-Border border_of(Text mode, const std::vector<double>& value) {
-  return {parse_enum<BorderMode>(mode, "border"), value};
-}
-
-/// The memory holds the count, a flag, and then the rows.
-StatsTable table_in(const Buffer& memory) {
-  return {reinterpret_cast<ComponentStats*>(memory.data()) + 1,
-          static_cast<std::int64_t>(memory.size() / sizeof(ComponentStats)) - 1,
-          reinterpret_cast<std::int64_t*>(memory.data())};
-}
 
 auto borrow(Call& call, const nb::capsule& capsule) {
   // nanobind leaves a read-only capsule unconsumed when it is asked for a writable array.
@@ -111,61 +93,26 @@ void bind_memory(nb::module_& module) {
 }  // namespace
 
 void bind_operators(nb::module_& module) {
-  using Values = const std::vector<double>&;
   bind_memory(module);
-  module.def("blur", [](const Images& in, const Images& out, const std::vector<std::pair<Pair, Pair>>& given,
-                        Text mode, Values value, Text rounding, const Call& call) {
-    std::vector<Window> windows;
-    windows.reserve(given.size());
-    for (const auto& [size, anchor] : given)
-      windows.push_back({size.first, size.second, anchor.first, anchor.second});
-    blur(in, out, {per_image(windows), border_of(mode, value), rounding_of(rounding)}, call.options());
+  module.def("run", [](Text op, Flags flags, std::vector<Flags> each, std::vector<Images> inputs,
+                       const Images& out, const Call& call) {
+    Operands operands{std::move(inputs), out, std::move(flags), std::move(each)};
+    find_operator(op).call_on(operands)(call.options());
   });
-  module.def("border", [](const Images& in, const Images& out, const std::vector<Pair>& given, Text mode,
-                          Values value, const Call& call) {
-    std::vector<Pads> pads;
-    pads.reserve(given.size());
-    for (const auto& [top, left] : given) pads.push_back({top, left});
-    border(in, out, {per_image(pads), border_of(mode, value)}, call.options());
+  // The room of the table's first row holds its count, and then the error flag.
+  module.def("run", [](Text name, Flags flags, std::vector<Flags> each, std::vector<Images> inputs,
+                       const Buffer& table, const Call& call) {
+    const Operator& op = find_operator(name);
+    const std::size_t row_bytes = op.table.value().layout->row_bytes;
+    auto* count = reinterpret_cast<std::int64_t*>(table.data());
+    Operands operands{
+        std::move(inputs),
+        {},
+        std::move(flags),
+        std::move(each),
+        {table.data() + row_bytes, static_cast<std::int64_t>(table.size() / row_bytes) - 1, count}};
+    op.call_on(operands)(call.options(reinterpret_cast<Address>(count + 1)));
   });
-  module.def("filter", [](const Images& in, const Images& out,
-                          const std::vector<std::pair<HostWeights, Pair>>& given, int divisor, float delta,
-                          bool flip, Text mode, Values value, Text rounding, const Call& call) {
-    std::vector<Weights> weights;
-    weights.reserve(given.size());
-    for (const auto& [table, anchor] : given) {
-      weights.push_back({table.data(),
-                         {static_cast<int>(table.shape(1)), static_cast<int>(table.shape(0)), anchor.first,
-                          anchor.second}});
-    }
-    filter(in, out, {per_image(weights), divisor, delta, flip, border_of(mode, value), rounding_of(rounding)},
-           call.options());
-  });
-  module.def("convert", [](const Images& in, const Images& out, float scale, int divisor, float offset,
-                           Text rounding, const Call& call) {
-    convert(in, out, {scale, divisor, offset, rounding_of(rounding)}, call.options());
-  });
-  module.def("composite", [](const Images& top, const Images& bottom, const Images& out, Text mode,
-                             Text alpha_in, Text alpha_out, Text rounding, const Call& call) {
-    composite(top, bottom, out,
-              {parse_enum<CompositeMode>(mode, "mode"), parse_enum<Alpha>(alpha_in, "alpha_in"),
-               parse_enum<Alpha>(alpha_out, "alpha_out"), rounding_of(rounding)},
-              call.options());
-  });
-  module.def("blend", [](const Images& top, const Images& bottom, const Images& mask, const Images& out,
-                         Text rounding, const Call& call) {
-    blend(top, bottom, mask, out, {rounding_of(rounding)}, call.options());
-  });
-  module.def("label", [](const Images& in, const Images& out, int connectivity, Text join, const Call& call) {
-    label(in, out, {connectivity, parse_enum<Join>(join, "join")}, call.options());
-  });
-  module.def(
-      "label_stats",
-      [](const Images& labels, const Buffer& memory, std::optional<std::uint32_t> largest, const Call& call) {
-        const StatsTable table = table_in(memory);
-        label_stats(labels, {table, largest}, call.options(reinterpret_cast<Address>(table.count + 1)));
-      },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace pixelproof::python

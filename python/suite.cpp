@@ -1,19 +1,20 @@
 #include "bench/contest.hpp"
 #include "harness/contracts.hpp"
-#include "proptests/executor.hpp"
-#include "proptests/selection.hpp"
-#include "proptests/stage.hpp"
+#include "harness/executor.hpp"
+#include "harness/selection.hpp"
+#include "harness/stage.hpp"
+#include "io/descriptor_json.hpp"
 #include "python/bindings.hpp"
+#include "reference/definition.hpp"
 
 namespace pixelproof::python {
 namespace {
 
 using Text = const std::string&;
-using Names = std::vector<std::string>;
 /// Type, height, width, channels and bytes.
 using Packed = std::tuple<std::string, std::int64_t, std::int64_t, int, nb::bytes>;
-/// An image, the bytes of the stats, and the count of components.
-using PackedAnswer = std::tuple<Packed, nb::bytes, std::int64_t>;
+/// An image, a table's rows, and the count of components.
+using PackedAnswer = std::tuple<Packed, std::vector<std::vector<std::int64_t>>, std::int64_t>;
 using PackedItems = std::vector<std::pair<Flags, std::vector<Packed>>>;
 
 Packed pack(const Image& image) {
@@ -37,11 +38,12 @@ Case case_of(Text op, const Flags& flags, const std::vector<std::vector<Packed>>
   return test;
 }
 
-PackedAnswer reference(Text op, const Flags& flags, const std::vector<Packed>& inputs) {
+std::pair<Packed, nb::bytes> reference_of(Text op, const Flags& flags, const std::vector<Packed>& inputs) {
   const Case test = case_of(op, flags, {inputs});
   Stage(test, Backend::sim, 0).run({.dry_run = true});  // Refuses what the operator would.
   const Answer answer = reference_answers(test).front();
-  return {pack(answer.image), nb::bytes(answer.stats.data(), answer.stats_bytes().size()), answer.components};
+  return {pack(answer.image),
+          nb::bytes(answer.table.cells.data(), std::span(answer.table.cells).size_bytes())};
 }
 
 /// What Python raises becomes the contestant's failure; an interrupt stays one.
@@ -58,9 +60,8 @@ auto in_python(Action action) {
 std::vector<Answer> answers_of(const nb::callable& fetch) {
   std::vector<Answer> answers;
   for (const auto& [image, stats, components] : nb::cast<std::vector<PackedAnswer>>(fetch())) {
-    const std::span rows(static_cast<const ComponentStats*>(stats.data()),
-                         stats.size() / sizeof(ComponentStats));
-    answers.push_back({unpack(image), {rows.begin(), rows.end()}, components});
+    Answer& answer = answers.emplace_back(Answer{unpack(image), {}, components});
+    for (const std::vector<std::int64_t>& row : stats) answer.table.add(row);
   }
   return answers;
 }
@@ -110,7 +111,7 @@ std::string time_workloads(const std::vector<Workload>& workloads, const Names& 
 }  // namespace
 
 void bind_suite(nb::module_& module) {
-  module.def("reference", reference);
+  module.def("reference", reference_of);
   module.def("is_valid", [](Text op, const Flags& flags, const std::vector<Packed>& inputs) -> bool {
     return accepted_by(case_of(op, flags, {inputs}), {"auto"}, Backend::sim).front();
   });
@@ -122,10 +123,10 @@ void bind_suite(nb::module_& module) {
                test.placement = placement_within(test, parsed);
                return broken_clause(test, parsed).empty();
              });
-  module.def("flags_of", [](Text op) {
-    Names names;
-    for (const FlagSpec& spec : find_operator(op).about.flags) names.push_back(spec.name);
-    return names;
+  module.def("operators", [] {
+    Json all;
+    for (const Operator* op : operators()) all.push_back(json_of(*op));
+    return all.dump();
   });
   module.def("output_shape", [](Text op, const Flags& flags, const Packed& input) {
     const Shape shape = find_operator(op).output_shape({{unpack(input)}, flags});

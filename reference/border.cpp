@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "ops/operators/border.hpp"
+#include "reference/pixel_definition.hpp"
+
 namespace pixelproof::reference {
 namespace {
 
@@ -66,9 +69,38 @@ Image padded_for_windows(const Image& in, const Border& border, const Region& ou
                          outputs.height + window.height - 1});
 }
 
+Image padded_for_windows(const Job& job, const Region& outputs, const Window& window) {
+  const Image& in = job.inputs[0];
+  return padded_for_windows(in, parameter::whole_border(job.flags, in.type), outputs, window);
+}
+
 std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs,
                                  const Window& window) {
   return exactly(padded_for_windows(in, border, outputs, window));
 }
 
 }  // namespace pixelproof::reference
+
+namespace pixelproof::border_op {
+namespace {
+
+class BorderDefinition final : public PixelDefinition {
+ public:
+  BorderDefinition() : PixelDefinition(BorderProblem::op) {}
+
+  [[nodiscard]] Image rounded(const Job& job, const Region& region) const override {
+    const Pads pads = pads_of(job.flags);
+    return reference::through_border(
+        job.inputs[0], parameter::whole_border(job.flags, job.inputs[0].type),
+        {region.x - pads.left, region.y - pads.top, region.width, region.height});
+  }
+
+  [[nodiscard]] std::vector<reference::Exact> exact(const Job& job, const Region& region) const override {
+    return reference::exactly(rounded(job, region));
+  }
+};
+
+const bool defined = define(std::make_unique<BorderDefinition>());
+
+}  // namespace
+}  // namespace pixelproof::border_op

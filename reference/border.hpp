@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/case.hpp"
 #include "reference/exact.hpp"
 
 namespace pixelproof::reference {
@@ -9,6 +10,9 @@ Image through_border(const Image& in, const Border& border, const Region& region
 
 /// The samples under the windows of a region's outputs. Output (0, 0) has its window at (0, 0).
 Image padded_for_windows(const Image& in, const Border& border, const Region& outputs, const Window& window);
+/// Likewise for a job's input and border.
+Image padded_for_windows(const Job& job, const Region& outputs, const Window& window);
+
 /// Those samples, exactly.
 std::vector<Exact> under_windows(const Image& in, const Border& border, const Region& outputs,
                                  const Window& window);

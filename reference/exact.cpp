@@ -11,21 +11,21 @@ Rational power_of_two(int exponent) {
   return exponent >= 0 ? Rational(Rational(1) << exponent) : Rational(Rational(1) >> -exponent);
 }
 
-double round_to_f32(const Rational& value) {
+double round_to_float(const Rational& value, const TypeTraits& type) {
   if (value == 0) return 0;
   const Rational magnitude = abs(value);
   int exponent = static_cast<int>(mpz_sizeinbase(magnitude.get_num_mpz_t(), 2) -
                                   mpz_sizeinbase(magnitude.get_den_mpz_t(), 2));
   if (magnitude < power_of_two(exponent)) --exponent;  // Now 2^exponent <= magnitude < 2^(exponent + 1).
-  const int ulp = std::max(exponent - 23, -149);
+  const int ulp = std::max(exponent + 1, type.min_exponent) - type.digits;
   const mpz_class steps = round_to_integer(magnitude / power_of_two(ulp), Rounding::nearest_even);
   const double rounded = std::ldexp(steps.get_d(), ulp);
-  return std::copysign(rounded < 0x1p128 ? rounded : HUGE_VAL, sgn(value));
+  return std::copysign(rounded <= type.highest ? rounded : HUGE_VAL, sgn(value));
 }
 
 double from_non_finite(double value, Type type) {
-  if (std::isnan(value)) return type == Type::f32 ? std::numeric_limits<double>::quiet_NaN() : 0;
-  return type == Type::f32 ? value : std::clamp(value, lowest_of(type), highest_of(type));
+  if (std::isnan(value)) return is_floating(type) ? std::numeric_limits<double>::quiet_NaN() : 0;
+  return is_floating(type) ? value : std::clamp(value, lowest_of(type), highest_of(type));
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ mpz_class round_to_integer(const Rational& value, Rounding rounding) {
 }
 
 double round_once(const Rational& value, Type type, Rounding rounding) {
-  if (type == Type::f32) return round_to_f32(value);
+  if (is_floating(type)) return round_to_float(value, traits_of(type));
   return std::clamp(round_to_integer(value, rounding).get_d(), lowest_of(type), highest_of(type));
 }
 

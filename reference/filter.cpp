@@ -1,6 +1,10 @@
 #include "reference/filter.hpp"
 
+#include "ops/operators/filter.hpp"
+#include "reference/ball_sums.hpp"
 #include "reference/border.hpp"
+#include "reference/f32_error.hpp"
+#include "reference/pixel_definition.hpp"
 
 namespace pixelproof::reference {
 
@@ -32,3 +36,66 @@ std::vector<Exact> filter(const Image& in, const FilterParameters& parameters, c
 }
 
 }  // namespace pixelproof::reference
+
+namespace pixelproof::filter_op {
+namespace {
+
+using reference::Ball;
+using reference::Balls;
+using reference::Exact;
+using reference::F32Error;
+using reference::Terms;
+
+Balls sums_of(const Job& job, const Region& region, const WeightTable& table, Terms terms) {
+  const Weights weights = weights_of(table, job.flags);
+  return weighted_sum_balls(reference::padded_for_windows(job, region, weights.window), weights,
+                            flip(job.flags), terms);
+}
+
+/// For any order: each sample is converted, multiplied and added; then come the divisor and delta.
+F32Error f32_error(const Job& job, const WeightTable& table) {
+  const FilterParameters parameters = parameters_of(job.flags, job.inputs[0].type);
+  return {parameters.divisor, parameters.delta, table.width * table.height + 6};
+}
+
+class FilterDefinition final : public PixelDefinition {
+ public:
+  FilterDefinition() : PixelDefinition(FilterProblem::op) {}
+
+  [[nodiscard]] std::vector<Exact> exact(const Job& job, const Region& region) const override {
+    const WeightTable table = parameter::weights(job.flags);
+    return reference::filter(
+        job.inputs[0], parameters_of(job.flags, job.inputs[0].type, weights_of(table, job.flags)), region);
+  }
+
+  [[nodiscard]] Balls balls(const Job& job, const Region& region) const override {
+    const FilterParameters parameters = parameters_of(job.flags, job.inputs[0].type);
+    Balls values = sums_of(job, region, parameter::weights(job.flags), Terms::as_they_are);
+    for (Ball& each : values) each = each / parameters.divisor + parameters.delta;
+    return values;
+  }
+
+  [[nodiscard]] std::vector<Exact> error_bound(const Job& job, const Region& region) const override {
+    WeightTable table = parameter::weights(job.flags);
+    for (float& weight : table.values) weight = std::fabs(weight);
+    const Weights weights = weights_of(table, job.flags);
+    const FilterParameters parameters = parameters_of(job.flags, job.inputs[0].type, weights);
+    std::vector<Exact> bounds =
+        reference::under_windows(job.inputs[0], parameters.border, region, weights.window);
+    for (Exact& bound : bounds) {
+      bound.finite = bound.finite.abs();
+      bound = f32_error(job, table).of(reference::weighted_sums(bound, weights, parameters.flip).finite);
+    }
+    return bounds;
+  }
+
+  [[nodiscard]] Balls error_bound_balls(const Job& job, const Region& region) const override {
+    const WeightTable table = parameter::weights(job.flags);
+    return f32_error(job, table).of(sums_of(job, region, table, Terms::magnitudes));
+  }
+};
+
+const bool defined = define(std::make_unique<FilterDefinition>());
+
+}  // namespace
+}  // namespace pixelproof::filter_op

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <map>
 
+#include "ops/operators/label.hpp"
+#include "ops/refuse.hpp"
+#include "reference/definition.hpp"
 #include "reference/exact.hpp"
 
 namespace pixelproof::reference {
@@ -75,4 +78,44 @@ std::vector<ComponentStats> label_stats(const Image& labels) {
   return rows;
 }
 
+Table stats_table(const Image& labels) { return label_op::components.table_of(label_stats(labels)); }
+
 }  // namespace pixelproof::reference
+
+namespace pixelproof::label_op {
+namespace {
+
+class LabelDefinition final : public Definition {
+ public:
+  LabelDefinition() : Definition(LabelProblem::op) {}
+
+  [[nodiscard]] Answer answer(const Job& job) const override {
+    const LabelParameters parameters = parameters_of(job.flags);
+    Answer right{reference::label(job.inputs[0], parameters.connectivity, parameters.join)};
+    for (std::int64_t pixel = 0; pixel < right.image.pixels(); ++pixel)
+      right.components = std::max(right.components, static_cast<std::int64_t>(right.image.get(pixel)));
+    if (stats.is_in(job.flags)) right.table = reference::stats_table(right.image);
+    return right;
+  }
+};
+
+class StatsDefinition final : public Definition {
+ public:
+  StatsDefinition() : Definition(LabelStatsProblem::op) {}
+
+  [[nodiscard]] Answer answer(const Job& job) const override {
+    const Image& labels = job.inputs[0];
+    const double most = largest_of(job.flags).value_or(UINT32_MAX);
+    for (std::int64_t pixel = 0; pixel < labels.pixels(); ++pixel) {
+      if (labels.get(pixel) < 0 || labels.get(pixel) > most)
+        refuse("it has a label that is negative, or above the largest");
+    }
+    return {.table = reference::stats_table(labels)};
+  }
+};
+
+const bool defined =
+    define(std::make_unique<LabelDefinition>()) && define(std::make_unique<StatsDefinition>());
+
+}  // namespace
+}  // namespace pixelproof::label_op

@@ -3,6 +3,7 @@
 #include <pixelproof/label.hpp>
 
 #include "ops/host_image.hpp"
+#include "ops/table.hpp"
 
 namespace pixelproof::reference {
 
@@ -11,5 +12,6 @@ Image label(const Image& in, int connectivity, Join join);
 
 /// One row for each label present, in order, as image 0.
 std::vector<ComponentStats> label_stats(const Image& labels);
+Table stats_table(const Image& labels);
 
 }  // namespace pixelproof::reference

@@ -9,8 +9,8 @@ namespace pixelproof::reference {
 std::optional<double> proxy_of(const Ball& value, Type type) {
   if (!std::isfinite(value.middle)) return value.middle;
   if (value.radius == 0) return value.middle + 0.0;  // An exact zero is +0.
-  if (type == Type::f32) {
-    const auto bits = [](double end) { return std::bit_cast<std::uint32_t>(static_cast<float>(end)); };
+  if (is_floating(type)) {
+    const auto bits = [&](double end) { return std::bit_cast<std::uint64_t>(round_once(end, type, {})); };
     return bits(value.low()) == bits(value.high()) ? std::optional(value.middle) : std::nullopt;
   }
   // Every rule steps at a multiple of a half.
@@ -20,7 +20,7 @@ std::optional<double> proxy_of(const Ball& value, Type type) {
 double proxy_of(const Exact& channel, Eigen::Index y, Eigen::Index x, Type type) {
   if (channel.non_finite(y, x) != 0) return channel.non_finite(y, x);
   const Rational& value = channel.finite(y, x);
-  if (type == Type::f32) return round_once(value, type, Rounding::nearest_even);
+  if (is_floating(type)) return round_once(value, type, Rounding::nearest_even);
   const Rational halves = 2 * abs(value);
   mpz_class whole_halves = halves.get_num() / halves.get_den();
   // Of a value too large for any type, only the low bits can matter, to a store that wraps around.
@@ -35,8 +35,9 @@ double round_to_integer(double value, Rounding rounding) {
 }
 
 double round_once(double value, Type type, Rounding rounding) {
-  if (std::isnan(value)) return type == Type::f32 ? std::numeric_limits<double>::quiet_NaN() : 0;
-  if (type == Type::f32) return static_cast<float>(value);
+  if (std::isnan(value)) return is_floating(type) ? std::numeric_limits<double>::quiet_NaN() : 0;
+  if (is_floating(type))
+    return with_type_among(FloatTypes{}, type, [&]<class T>(T) -> double { return static_cast<T>(value); });
   return std::clamp(round_to_integer(value, rounding), lowest_of(type), highest_of(type));
 }
 

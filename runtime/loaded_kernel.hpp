@@ -7,7 +7,7 @@
 
 #include <pixelproof/runtime.hpp>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof {
 

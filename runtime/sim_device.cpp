@@ -1,6 +1,6 @@
 // The simulator as a back end.
 #include "runtime/cuda_device.hpp"
-#include "simulator/control.hpp"
+#include "runtime/simulator_control.hpp"
 
 namespace pixelproof {
 namespace {

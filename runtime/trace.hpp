@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof {
 

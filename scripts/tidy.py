@@ -10,6 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 GCC_ONLY_FLAGS = [
     "--extra-arg=-Wno-unknown-pragmas",
     "--extra-arg=-Wno-unused-command-line-argument",
@@ -36,11 +37,21 @@ def for_clang(command: str, file: str, stubs: str) -> str:
     return shlex.join(["clang++", *cuda, *headers, *warnings, *kept, file])
 
 
+def files_in(entry: dict[str, str], build: Path) -> list[dict[str, str]]:
+    """Each file of a unit is checked alone, since some checks look only at the main file."""
+    unit = Path(entry["file"])
+    if not unit.is_relative_to(build / "units"):
+        return [entry]
+    files = [str(ROOT / name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+    return [entry | {"file": file, "command": entry["command"].replace(str(unit), file)} for file in files]
+
+
 def main(build: Path, parts: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         commands = [
             entry | {"command": for_clang(entry["command"], entry["file"], folder)}
-            for entry in json.loads((build / "compile_commands.json").read_text())
+            for unit in json.loads((build / "compile_commands.json").read_text())
+            for entry in files_in(unit, build.resolve())
             if not Path(entry["file"]).is_relative_to(build.resolve())
             and "site-packages" not in entry["file"]
             and any(part in entry["file"] for part in parts or [""])

@@ -1,6 +1,6 @@
 # The stand-in CUDA runtime. A program links it in place of libcudart.
 pkg_check_modules(PACKERS REQUIRED IMPORTED_TARGET liblz4 libzstd)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+pixelproof_units_by_folder(sources cpp simulator simulator/*)
 find_file(CUDA_RUNTIME_HEADER cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
 file(STRINGS ${CUDA_RUNTIME_HEADER} declarations REGEX "CUDARTAPI +cuda")
 string(REGEX MATCHALL "CUDARTAPI +cuda[A-Za-z0-9_]+" calls "${declarations}")

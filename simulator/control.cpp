@@ -1,5 +1,4 @@
-#include "simulator/control.hpp"
-
+#include "runtime/simulator_control.hpp"
 #include "simulator/api/call.hpp"
 
 namespace pixelproof::sim::control {

@@ -1,4 +1,4 @@
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 #include <driver_types.h>
 #include <fmt/format.h>

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "runtime/random.hpp"
-#include "simulator/control.hpp"
+#include "runtime/simulator_control.hpp"
 #include "simulator/journal/journal.hpp"
 #include "simulator/memory/address_space.hpp"
 #include "simulator/memory/texture.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 #include <string_view>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 #include "simulator/lanes.hpp"
 
 namespace pixelproof::sim {

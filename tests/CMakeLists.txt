@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-pixelproof_glob(sources tests/*_test.cpp)
+pixelproof_units(sources tests/*_test.cpp)
 add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE suite search GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE PIXELPROOF_PROBES="$<TARGET_FILE:probes>")
@@ -45,3 +45,9 @@ add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sources})
 # As docs/checking-a-program.md says to build a program for `sanitize`.
 add_executable(shared-sum ${PROJECT_SOURCE_DIR}/examples/shared_sum.cu)
 set_target_properties(shared-sum PROPERTIES CUDA_RUNTIME_LIBRARY Shared CUDA_ARCHITECTURES 90)
+
+# .ci/try-wheel builds the manual's new operator into the package; this is for the linters.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/operator/*.cpp ${PROJECT_SOURCE_DIR}/examples/operator/*.cu)
+add_library(example-operator OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(example-operator PRIVATE ../examples/operator ../examples/operator/ops/include)
+target_link_libraries(example-operator PRIVATE suite)

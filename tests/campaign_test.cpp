@@ -1,24 +1,24 @@
-#include "proptests/campaign.hpp"
+#include "proptests/judge/campaign.hpp"
 
-#include "proptests/classes.hpp"
-#include "proptests/draw.hpp"
+#include "proptests/generate/classes.hpp"
+#include "proptests/properties.hpp"
 #include "tests/helpers.hpp"
 
 namespace pixelproof {
 namespace {
 
 TEST(Generators, EveryOperatorHasImagesThatSpanTilesEachWay) {
-  for (const auto& op : operators()) {
+  for (const Operator* op : operators()) {
     for (int index = 0; index < 4; ++index) {
       Case test;
-      with_draw(1, op->about.name, index, [&](Draw& draw) {
+      with_draw(1, op->name, index, [&](Draw& draw) {
         draw.tile_scale = 1;
         draw.whole_vectors = index % 2 == 1;
-        test = op->generate(draw);
+        test = properties_of(op->name).generate(draw);
       });
       const Image& image = test.first_input();
-      EXPECT_GT(std::min(image.width, image.height), 128) << op->about.name;
-      EXPECT_GT(image.width * image.channels, 256) << op->about.name;
+      EXPECT_GT(std::min(image.width, image.height), 128) << op->name;
+      EXPECT_GT(image.width * image.channels, 256) << op->name;
       EXPECT_TRUE(classes_of(test).contains("several tiles each way"));
       EXPECT_TRUE(accepted_by(test, {"auto"}, Backend::sim).front()) << describe(test);
     }

@@ -3,7 +3,7 @@
 
 #include <Eigen/LU>
 
-#include "proptests/patterns.hpp"
+#include "harness/patterns.hpp"
 #include "reference/exact.hpp"
 #include "reference/label.hpp"
 #include "runtime/random.hpp"

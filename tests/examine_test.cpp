@@ -1,4 +1,4 @@
-#include "proptests/examine.hpp"
+#include "proptests/judge/examine.hpp"
 
 #include <sys/socket.h>
 #include <unistd.h>

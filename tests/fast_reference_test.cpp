@@ -1,8 +1,9 @@
 // Doubles settle most samples. On generated cases, they must give what GMP alone gives.
 #include <gtest/gtest.h>
 
-#include "proptests/draw.hpp"
-#include "proptests/pixel_operator.hpp"
+#include "ops/shared_parameters.hpp"
+#include "proptests/properties.hpp"
+#include "reference/pixel_definition.hpp"
 #include "runtime/random.hpp"
 
 namespace pixelproof {
@@ -11,15 +12,16 @@ namespace {
 using reference::Exact;
 using reference::Rational;
 
-class FastReference : public testing::TestWithParam<const char*> {
+class FastReference : public testing::TestWithParam<std::string> {
  protected:
   /// A corner of the first image of each case, which keeps GMP quick.
   void for_each_case(const std::function<void(const Job&, const Region&)>& use) const {
-    for (int index = 0; index < 300 && !HasFailure(); ++index) {
+    for (int index = 0; index < 300 && !HasFailure() && !IsSkipped(); ++index) {
       Case test;
-      with_draw(1, "fast reference", index, [&](Draw& draw) { test = op.generate(draw); });
+      with_draw(1, "fast reference", index,
+                [&](Draw& draw) { test = properties_of(GetParam()).generate(draw); });
       SCOPED_TRACE(flags_text(test.job(0).flags));
-      const Shape shape = op.output_shape(test.job(0));
+      const Shape shape = test.output_shape();
       use(test.job(0),
           {0, 0, std::min<std::int64_t>(shape.width, 12), std::min<std::int64_t>(shape.height, 6)});
     }
@@ -36,26 +38,35 @@ class FastReference : public testing::TestWithParam<const char*> {
     }
   }
 
-  const PixelOperator& op = dynamic_cast<const PixelOperator&>(find_operator(GetParam()));
+  const PixelDefinition& definition = pixel_definition_of(GetParam());
 };
 
 TEST_P(FastReference, RoundsAsTheRationalsDo) {
   for_each_case([&](const Job& job, const Region& region) {
-    EXPECT_TRUE(op.rounded(job, region) == reference::round_once(op.exact(job, region),
-                                                                 op.output_shape(job).type,
-                                                                 rounding_flag(job.flags)));
+    if (definition.balls(job, region).empty()) GTEST_SKIP() << "it uses no doubles";
+    EXPECT_TRUE(definition.rounded(job, region) == reference::round_once(definition.exact(job, region),
+                                                                         definition.op.output_shape(job).type,
+                                                                         parameter::rounding(job.flags)));
   });
 }
 
 TEST_P(FastReference, EnclosesTheValueAndItsErrorBound) {
   for_each_case([&](const Job& job, const Region& region) {
-    expect_enclosed(op.balls(job, region), op.exact(job, region));
-    expect_enclosed(op.error_bound_balls(job, region), op.error_bound(job, region));
+    if (definition.balls(job, region).empty()) GTEST_SKIP() << "it uses no doubles";
+    expect_enclosed(definition.balls(job, region), definition.exact(job, region));
+    expect_enclosed(definition.error_bound_balls(job, region), definition.error_bound(job, region));
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, FastReference, testing::Values("blur", "composite", "convert", "filter"),
-                         [](const auto& each) { return std::string(each.param); });
+Names operators_with_levels() {
+  Names names;
+  for (const Operator* op : operators()) {
+    if (op->has_image() && op->output == Holds::levels) names.push_back(op->name);
+  }
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, FastReference, testing::ValuesIn(operators_with_levels()));
 
 /// Ties and flat areas are common in pictures, and GMP would take minutes over them.
 TEST(FastReferenceOnPictures, LeavesNoDoubtAboutTiesOrCancellation) {
@@ -70,9 +81,9 @@ TEST(FastReferenceOnPictures, LeavesNoDoubtAboutTiesOrCancellation) {
         Case{"filter", {{"weights", "[[0.3,1e-14,0,-0.3,-1e-14]]"}, {"to", "f32"}}, {{{flat}}}},
         Case{"composite", truncating, {{{noise, noise}}}},
         Case{"convert", {{"divisor", "6"}}, {{{noise}}}}}) {
-    const auto& op = dynamic_cast<const PixelOperator&>(find_operator(test.op));
-    for (const reference::Ball& ball : op.balls(test.job(0), noise.whole()))
-      ASSERT_TRUE(proxy_of(ball, op.output_shape(test.job(0)).type)) << test.op;
+    const auto& definition = pixel_definition_of(test.op);
+    for (const reference::Ball& ball : definition.balls(test.job(0), noise.whole()))
+      ASSERT_TRUE(proxy_of(ball, test.output_shape().type)) << test.op;
   }
 }
 

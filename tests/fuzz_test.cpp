@@ -4,15 +4,16 @@
 
 #include <unistd.h>
 
+#include "harness/compare/compare.hpp"
+#include "harness/executor.hpp"
+#include "harness/patterns.hpp"
 #include "io/files.hpp"
 #include "io/image_file.hpp"
 #include "io/json.hpp"
 #include "io/stats_table.hpp"
 #include "io/weights.hpp"
-#include "proptests/draw.hpp"
-#include "proptests/executor.hpp"
-#include "proptests/operator.hpp"
-#include "proptests/patterns.hpp"
+#include "ops/operators/label.hpp"
+#include "proptests/properties.hpp"
 #include "runtime/random.hpp"
 #include "tests/helpers.hpp"
 
@@ -97,7 +98,7 @@ TEST_F(Fuzz, Weights) {
 
 TEST_F(Fuzz, StatsTables) {
   expect_taken_or_refused("stats.csv", "label,area,centroid_x\r\n1,4,0.5\r\n2,1,7\r\n", [](const auto& path) {
-    const PartialStats table = read_stats(path);
+    const PartialStats table = read_stats(path, label_op::components);
     for (const std::vector<double>& row : table.rows) ASSERT_EQ(row.size(), table.columns.size());
   });
 }
@@ -128,10 +129,10 @@ Json with_another_value(Json saved, Random& random) {
 TEST_F(Fuzz, ACaseIsRefusedOrAnsweredRightly) {
   Random random(1);
   std::map<Status, int> counts;
-  for (const auto& op : operators()) {
+  for (const Operator* op : operators()) {
     for (int index = 0; index < 400; ++index) {
       Case test;
-      with_draw(1, op->about.name, index, [&](Draw& draw) { test = op->generate(draw); });
+      with_draw(1, op->name, index, [&](Draw& draw) { test = properties_of(op->name).generate(draw); });
       if (test.first_input().samples() > 100) continue;
       for (int mutant = 0; mutant < 4; ++mutant) {
         const Json text = with_another_value(test, random);

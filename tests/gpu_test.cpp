@@ -7,10 +7,10 @@
 #include "bench/contest.hpp"
 #include "bench/large.hpp"
 #include "bench/sampling.hpp"
-#include "proptests/campaign.hpp"
-#include "proptests/draw.hpp"
-#include "proptests/patterns.hpp"
-#include "proptests/stage.hpp"
+#include "harness/patterns.hpp"
+#include "harness/stage.hpp"
+#include "proptests/judge/campaign.hpp"
+#include "proptests/properties.hpp"
 #include "runtime/hash.hpp"
 #include "tests/helpers.hpp"
 
@@ -25,24 +25,24 @@ class Gpu : public testing::Test {
 };
 
 TEST_F(Gpu, EveryAutoReplaysInAGraph) {
-  for (const auto& op : operators()) {
+  for (const Operator* op : operators()) {
     for (int index = 0; index < 40; ++index) {
       Case test;
-      with_draw(1, op->about.name, index, [&](Draw& draw) { test = op->generate(draw); });
+      with_draw(1, op->name, index, [&](Draw& draw) { test = properties_of(op->name).generate(draw); });
       test.placement.in_place = false;
       Stage stage(test, stopwatch().stream(), 0xcd);
       const Stopwatch::Work replay = stopwatch().as_graph([&] { stage.run({}); });
-      ASSERT_TRUE(replay) << op->about.name << " " << index;
+      ASSERT_TRUE(replay) << op->name << " " << index;
       replay();
       stage.poison_outputs();
       replay();
-      ASSERT_TRUE(stage.answers() == reference_answers(test)) << op->about.name << " " << index;
+      ASSERT_TRUE(stage.answers() == reference_answers(test)) << op->name << " " << index;
     }
   }
 }
 
 TEST_F(Gpu, TenTimesThePixelsCostAtMostTwelveTimesTheTimeAndTenTimesTheScratch) {
-  for (const auto& op : operators()) {
+  for (const Operator* op : operators()) {
     const Case source = usual_case(*op);
     const auto cost = [&](std::int64_t height) {
       const Case test = tiled_case(source, 4096, height, 1);
@@ -55,10 +55,10 @@ TEST_F(Gpu, TenTimesThePixelsCostAtMostTwelveTimesTheTimeAndTenTimesTheScratch) 
     };
     const auto [small_time, small_scratch] = cost(4096);
     const auto [large_time, large_scratch] = cost(40960);
-    fmt::print("{}: {:.1f} times the time; scratch of {} and {} bytes\n", op->about.name,
-               large_time / small_time, small_scratch, large_scratch);
-    EXPECT_LE(large_time, 12 * small_time) << op->about.name;
-    EXPECT_LE(large_scratch, 10 * small_scratch) << op->about.name;
+    fmt::print("{}: {:.1f} times the time; scratch of {} and {} bytes\n", op->name, large_time / small_time,
+               small_scratch, large_scratch);
+    EXPECT_LE(large_time, 12 * small_time) << op->name;
+    EXPECT_LE(large_scratch, 10 * small_scratch) << op->name;
   }
 }
 
@@ -71,7 +71,7 @@ std::vector<Case> cases_taken(const Operator& op, const VariantInfo& info, Backe
   std::vector<Case> taken;
   for (std::size_t index = 0; index < 100 * sanitized_cases && taken.size() < sanitized_cases; ++index) {
     Case test;
-    with_draw(2, op.about.name, index, [&](Draw& draw) { test = op.generate(draw); });
+    with_draw(2, op.name, index, [&](Draw& draw) { test = properties_of(op.name).generate(draw); });
     test = aimed(test, info.aim, index);
     if (accepted_by(test, {info.name}, backend).front()) taken.push_back(test);
   }
@@ -81,7 +81,7 @@ std::vector<Case> cases_taken(const Operator& op, const VariantInfo& info, Backe
 TEST_P(Sanitized, EverySoundVariantKeepsItsClaim) {
   if (const auto reason = why_unavailable(Backend::gpu)) GTEST_SKIP() << *reason;
   const Operator& op = find_operator(GetParam());
-  for (const RegisteredVariant* variant : variants(op.about.name, Backend::gpu)) {
+  for (const RegisteredVariant* variant : variants(op.name, Backend::gpu)) {
     const VariantInfo& info = variant->info;
     if (info.role != Role::own) continue;
     const std::vector<Case> cases = cases_taken(op, info, Backend::gpu);
@@ -97,17 +97,21 @@ TEST_P(Sanitized, EverySoundVariantKeepsItsClaim) {
 
 /// With no GPU, this shows that a new variant needs an `aim`.
 TEST(Generators, ReachEverySoundVariantOftenEnoughToSanitizeIt) {
-  for (const auto& op : operators()) {
-    for (const RegisteredVariant* variant : variants(op->about.name, Backend::sim)) {
+  for (const Operator* op : operators()) {
+    for (const RegisteredVariant* variant : variants(op->name, Backend::sim)) {
       if (variant->info.role != Role::own) continue;
       EXPECT_EQ(cases_taken(*op, variant->info, Backend::sim).size(), sanitized_cases) << variant->info.name;
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Gpu, Sanitized,
-                         testing::Values("blur", "border", "composite", "convert", "filter", "label",
-                                         "label-stats"),
+Names operator_names() {
+  Names names;
+  for (const Operator* op : operators()) names.push_back(op->name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, Sanitized, testing::ValuesIn(operator_names()),
                          [](testing::TestParamInfo<std::string> op) {
                            std::ranges::replace(op.param, '-', '_');
                            return op.param;

@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include "bench/workload.hpp"
-#include "proptests/parallel.hpp"
-#include "proptests/stage.hpp"
+#include "harness/compare/compare.hpp"
+#include "harness/stage.hpp"
+#include "runtime/parallel.hpp"
 #include "tests/helpers.hpp"
 
 namespace pixelproof {

@@ -1,10 +1,10 @@
-#include "proptests/sweeps.hpp"
+#include "proptests/judge/sweeps.hpp"
 
 #include <bit>
 #include <set>
 
-#include "proptests/operator.hpp"
-#include "proptests/sweep_stage.hpp"
+#include "harness/compare/compare.hpp"
+#include "proptests/judge/sweep_stage.hpp"
 #include "reference/byte_answers.hpp"
 #include "reference/convert.hpp"
 #include "runtime/random.hpp"

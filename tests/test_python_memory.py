@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import as_strided
 
 import pixelproof as pp
 from conftest import PROGRAM
-from pixelproof import _core, _parameters
+from pixelproof import _core
 
 CUDA, ROCM = 2, 10
 IMAGE = np.arange(48, dtype=np.uint8).reshape(6, 8)
@@ -155,7 +155,7 @@ def test_other_devices_are_refused_by_name(pool):
 def test_a_call_runs_on_its_arrays_gpu_and_then_goes_back(pool, monkeypatch):
     gpus, during = [0], []
     monkeypatch.setattr(SimulatorCall, "select_device", lambda _, gpu: gpus.append(gpu) or gpus[-2])
-    monkeypatch.setattr(_core, "blur", lambda *_: during.append(gpus[-1]))
+    monkeypatch.setattr(_core, "run", lambda *_: during.append(gpus[-1]))
     image, out, flat = (Foreign(pool.array(each), (CUDA, 3)) for each in (IMAGE, IMAGE, IMAGE[0]))
     pp.blur(image, 3, out=out)
     for bad in ((flat, out), (image, flat)):
@@ -211,14 +211,6 @@ def test_ragged_outputs_may_touch_but_not_overlap(pool, placed):
 def test_a_host_out_may_have_any_strides():
     out = np.zeros((16, 6), np.uint8)[::-2].T
     assert np.array_equal(pp.convert(IMAGE, out=out), IMAGE)
-
-
-def test_a_flag_that_python_cannot_read_is_an_error(monkeypatch):
-    with pytest.raises(ValueError, match="--sigma"):
-        _parameters.read(["size"], {"size": "3", "sigma": "2"}, IMAGE)
-    monkeypatch.setattr(_core, "flags_of", lambda op: ["size", "sigma"])
-    with pytest.raises(ValueError, match="--sigma"):
-        pp.verify("blur", lambda image, size: image)
 
 
 @pytest.mark.parametrize("empty", [{"border": ""}, {"value": ()}])

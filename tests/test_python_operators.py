@@ -119,7 +119,7 @@ IMAGE = np.zeros((4, 4), np.uint8)
         ("DLPack", lambda: pp.blur("image.png", 3)),
         ("'boarder'", lambda: pp.blur(IMAGE, 3, boarder="wrap")),
         ("output", lambda: pp.blur(IMAGE, 3, out=IMAGE[1:])),
-        ("negative", lambda: pp.border(IMAGE, bottom=-1)),
+        ("bottom is -1", lambda: pp.border(IMAGE, bottom=-1)),
         ("empty", lambda: pp.blur([], 3)),
     ],
 )

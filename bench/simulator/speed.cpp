@@ -4,7 +4,7 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/workload.hpp"
-#include "proptests/stage.hpp"
+#include "harness/stage.hpp"
 #include "runtime/device.hpp"
 
 namespace pixelproof {

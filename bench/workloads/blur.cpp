@@ -2,7 +2,7 @@
 
 #include "bench/workload.hpp"
 
-namespace pixelproof {
+namespace pixelproof::blur_op {
 namespace {
 
 RandomWorkload blur(Type type, int channels, int side) {
@@ -30,6 +30,8 @@ std::vector<Workload> blur_workloads() {
     all.back().baseline = "separable";
   }
   add(Type::f32, 1, 3, Suite::full);
+  for (const int side : {3, 5, 15}) add(Type::f16, 1, side, Suite::full);
+  add(Type::f16, 3, 5, Suite::full);
   for (const int channels : {2, 4}) add(Type::u8, channels, 5, Suite::full);
   for (const Type type : {Type::u16, Type::s16, Type::s32}) add(type, 1, 5, Suite::full);
 
@@ -58,4 +60,4 @@ const bool registered = register_workloads(blur_workloads()) &&
                         register_workloads(blur(Type::u8, 1, 5).neighbours("blur-u8x1-k5"));
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::blur_op

@@ -1,6 +1,6 @@
 #include "bench/workload.hpp"
 
-namespace pixelproof {
+namespace pixelproof::border_op {
 namespace {
 
 RandomWorkload border(Type type, int channels) {
@@ -22,4 +22,4 @@ const bool registered =
     register_workloads(border(Type::u8, 1).neighbours("border-u8x1"));
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::border_op

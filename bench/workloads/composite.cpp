@@ -1,6 +1,6 @@
 #include "bench/workload.hpp"
 
-namespace pixelproof {
+namespace pixelproof::composite_op {
 namespace {
 
 RandomWorkload over(const std::string& alpha, Type type = Type::u8, int images = 16) {
@@ -25,4 +25,4 @@ const bool registered =
     register_workloads(over("premultiplied").neighbours("composite-premultiplied"));
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::composite_op

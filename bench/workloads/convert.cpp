@@ -1,6 +1,6 @@
 #include "bench/workload.hpp"
 
-namespace pixelproof {
+namespace pixelproof::convert_op {
 namespace {
 
 RandomWorkload to_bytes() { return {"convert", {{"to", "u8"}, {"scale", "255"}}, Type::f32}; }
@@ -12,8 +12,12 @@ const bool registered =
         RandomWorkload{"convert", {{"to", "f32"}, {"divisor", "255"}}}.named("convert-u8-f32", Suite::full),
         RandomWorkload{"convert", {{"to", "f32"}, {"scale", "0.0171"}, {"offset", "-2.118"}}}.named(
             "convert-u8-f32-offset", Suite::full),
+        RandomWorkload{"convert", to_bytes().flags, Type::f16}.named("convert-f16-u8", Suite::full),
+        RandomWorkload{"convert", {{"to", "f16"}, {"divisor", "255"}}}.named("convert-u8-f16", Suite::full),
+        RandomWorkload{"convert", {{"to", "f16"}}, Type::f32}.named("convert-f32-f16", Suite::full),
+        RandomWorkload{"convert", {{"to", "f32"}}, Type::f16}.named("convert-f16-f32", Suite::full),
     }) &&
     register_workloads(to_bytes().neighbours("convert-f32-u8"));
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::convert_op

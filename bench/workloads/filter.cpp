@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "bench/workload.hpp"
-#include "io/weights.hpp"
+#include "ops/weights.hpp"
 #include "runtime/random.hpp"
 
-namespace pixelproof {
+namespace pixelproof::filter_op {
 namespace {
 
 RandomWorkload filter(const WeightTable& table, Type type = Type::u8, int channels = 1) {
@@ -66,4 +66,4 @@ const bool registered = register_workloads(filter_workloads()) &&
                         register_workloads(filter(sharpen()).neighbours("filter-sharpen5"));
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::filter_op

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "bench/workload.hpp"
-#include "proptests/patterns.hpp"
+#include "harness/patterns.hpp"
 
-namespace pixelproof {
+namespace pixelproof::label_op {
 namespace {
 
 constexpr std::int64_t side = 4096;
@@ -79,4 +79,4 @@ std::vector<Workload> label_workloads() {
 const bool registered = register_workloads(label_workloads());
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::label_op

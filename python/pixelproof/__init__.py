@@ -1,11 +1,11 @@
 """Exact GPU image operators, and a verifier and a timer for your own. See docs/python.md."""
 
-from . import _core
+from . import _core, _operators
 from ._contract import Contract
 from ._kernel import Kernel, kernel
 from ._kernel_arguments import Texture
 from ._observations import KernelError, Observation
-from ._operators import blend, blur, border, composite, convert, filter, label, label_stats
+from ._operators import *  # noqa: F403
 from ._reference import reference
 from ._run import Prepared
 from ._timer import Timings, bench
@@ -23,15 +23,8 @@ __all__ = [
     "Timings",
     "Verdict",
     "bench",
-    "blend",
-    "blur",
-    "border",
-    "composite",
-    "convert",
-    "filter",
     "kernel",
-    "label",
-    "label_stats",
     "reference",
     "verify",
 ]
+__all__ += _operators.__all__

@@ -15,12 +15,12 @@ from pathlib import Path
 from . import _core
 from ._adapters import LIBRARIES, Adapter
 from ._candidate import Candidate
+from ._descriptors import OPERATORS
 from ._observations import Json
 from ._results import save_results
 from ._timer import Timings, timings_from, visitor
 from ._verifier import verify
 
-OPERATORS = ("blur", "border", "composite", "convert", "filter", "label", "label-stats")
 ONE_FRAME = "*-1080p"
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _core, _image_kernel, _parameters
 from ._contract import Contract
+from ._descriptors import operator_named
 from ._images import DTYPES, HostArray, pack, shape_of, type_name
 from ._kernel import Kernel
 from ._libraries import LIBRARIES, NumPy
@@ -18,6 +19,8 @@ from ._observations import Json
 from ._own_operator import OwnOperator, Reference
 from ._parameters import Flags
 
+# A function that does not name its types may be older than f16.
+USUAL_TYPES = [name for name in DTYPES if name != "f16"]
 CHOICES = {
     "arrays": tuple(LIBRARIES),
     "takes": ("image", "tensor", "list"),
@@ -49,12 +52,16 @@ class Candidate:
         self.op = op
         self.stated = dict(keywords)
         self.own = None if reference is None else OwnOperator(reference, self.stated)
-        self.names = _parameters.names_among(["to", "rounding"] if self.own else _core.flags_of(op))
+        self.described = None if self.own else operator_named(op)
+        self.known = self.described.parameters if self.described else _parameters.OWN_PARAMETERS
         own_names = list(self.own.choices if self.own else [])
-        inputs = self.own.inputs if self.own else ["top", "bottom"] if op == "composite" else ["image"]
+        inputs = self.own.inputs if self.own else [each.name for each in operator_named(op).inputs]
+        extra = self.described.extra.name if self.described and self.described.extra else None
+        if len(inputs) == 1 and not self.own:
+            inputs = ["image"]
         if isinstance(fn, Kernel):
             launch = {key: self.stated.pop(key) for key in _image_kernel.KEYWORDS if key in self.stated}
-            others = [*self.names, *own_names, *(["mask"] if op == "composite" else [])]
+            others = [*self.known, *own_names, *([extra] if extra else [])]
             fn = _image_kernel.ImageKernel(fn, inputs, others, **launch)
             self.stated = fn.usual_input() | self.stated
         self.fn: Callable[..., Any] = fn
@@ -64,45 +71,59 @@ class Candidate:
                 raise ValueError(f"{key} is {choice!r}, and must be one of {', '.join(CHOICES[key])}")
         self.name = str(self.stated.pop("name", getattr(fn, "__name__", "function")))
         self.peer: str = self.stated.pop("library", "")
-        self.types = [type_name(each) for each in listed(self.stated.pop("types", list(DTYPES)))]
+        self.types = [type_name(each) for each in listed(self.stated.pop("types", USUAL_TYPES))]
         self.channels = listed(self.stated.pop("channels", [1, 2, 3, 4]))
         self.finite = self.stated.pop("finite", False) or self.own is not None
         contract: Contract | None = self.stated.pop("contract", None)
         self.contract = contract and contract.as_json(one_image=self.choices["takes"] == "image")
         if contract and self.choices["takes"] == "tensor" and contract.pitch != "packed":
             raise ValueError("a tensor's rows are packed")
-        _parameters.flags_from(self.names, dict.fromkeys(self.stated))
+        _parameters.flags_from(self.known, dict.fromkeys(self.stated))
 
         signature = inspect.signature(fn).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.values())
         # The first arguments are images, even when they are named like parameters.
-        self.wanted = list(signature)[len(inputs) :] + [
-            name for name in (*self.names, *own_names) if takes_any and name not in ("stack", "stats")
+        self.stacking = self.described.stacking if self.described else ""
+        only_by_name = [
+            self.stacking,
+            *(name for name, each in self.known.items() if each.kind == "table-file"),
         ]
-        self.masked = "mask" in self.wanted and not self.own
-        self._input_count = len(inputs) + self.masked
+        self.wanted = list(signature)[len(inputs) :] + [
+            name for name in (*self.known, *own_names) if takes_any and name not in only_by_name
+        ]
+        self.extra = extra if extra in self.wanted else None
+        self._input_count = len(inputs) + bool(self.extra)
         if contract and contract.in_place != "never" and "out" not in self.wanted:
             raise TypeError("to work in place, the function must take out")
         # The texts that each restricted parameter may have.
         self.allowed = {
-            name: [""] for name in self.names if name not in self.wanted and name not in self.stated
+            name: [""] for name in self.known if name not in self.wanted and name not in self.stated
         }
-        if missing := self.allowed.keys() & {"size", "weights"}:
+        if missing := [name for name in self.allowed if self.known[name].form == "required"]:
             raise TypeError(f"the function must take {min(missing)}, or a keyword must state it")
         for name, value in self.stated.items():
             if not callable(value) or isinstance(value, type):
-                each = [value] if name == "weights" and np.ndim(value[0]) < 2 else listed(value)
-                self.allowed[name] = [_parameters.text_of(name, one) for one in each]
+                each = (
+                    [value] if self.known[name].kind == "weights" and np.ndim(value[0]) < 2 else listed(value)
+                )
+                self.allowed[name] = [_parameters.text_of(self.known[name], one) for one in each]
 
     @cached_property
     def library(self) -> NumPy:
         return LIBRARIES[self.choices["arrays"]]()
 
     @property
-    def variant(self) -> dict[str, str]:
+    def variant(self) -> Json:
         role = "peer" if self.peer else "user"
         claims = {key: self.choices[key] for key in ("accuracy", "repeatability")}
-        return {"variant": self.name, "role": role, "library": self.peer, "note": "", **claims}
+        return {
+            "variant": self.name,
+            "role": role,
+            "library": self.peer,
+            "note": "",
+            "takes_f16": "f16" in self.types,
+            **claims,
+        }
 
     @property
     def plain_placement(self) -> Json:
@@ -117,7 +138,7 @@ class Candidate:
         own = self.own.parameters(kept) if self.own else {}
         for name in own:
             del kept[_parameters.flag_of(name)]
-        return _parameters.read(self.names, kept, item.inputs[0]) | own
+        return _parameters.read(self.known, kept, item.inputs[0]) | own
 
     def is_within_contract(self, item: Item) -> bool:
         return self.contract is None or _core.fits_contract(
@@ -143,12 +164,14 @@ class Candidate:
     def _takes_parameters(self, item: Item) -> bool:
         values = self.parameters(item)
         for name, texts in self.allowed.items():
-            choices = (self.parameters(item, {_parameters.flag_of(name): text})[name] for text in texts)
+            choices = (self.parameters(item, {self.known[name].name: text})[name] for text in texts)
             if not any(np.array_equal(values[name], choice) for choice in choices):
                 return False
-        if self.finite and "value" in self.names and not np.isfinite(values["value"]).all():
+        if self.finite and "value" in self.known and not np.isfinite(values["value"]).all():
             return False
-        if "stack" in self.wanted and values["stack"] is None:
+        if self.stacking in self.wanted and values[self.stacking] is None:
+            return False
+        if values.get("to") == DTYPES["f16"] and "f16" not in self.types and "to" not in self.allowed:
             return False
         tests = (test(values[name]) for name, test in self.stated.items() if name not in self.allowed)
         return self._is_valid(item) and all(tests)

@@ -5,21 +5,15 @@ import signal
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
-import numpy as np
-
 from ._candidate import Candidate, Item
-from ._images import STATS
 from ._observations import Json, KernelError, Trial, current_trial
 from ._run import Answer, DamageError, Run
-
-# In messages, a centroid is its bits.
-STATS_BITS = np.dtype([(name, "u8" if "centroid" in name else STATS[name]) for name in STATS.names or ()])
 
 
 def answer_json(answer: Answer) -> Json:
     (name, height, width, channels, contents), stats, components = answer
     image = {"type": name, "height": height, "width": width, "channels": channels, "bytes": contents.hex()}
-    return {"image": image, "stats": np.frombuffer(stats, STATS_BITS).tolist(), "components": components}
+    return {"image": image, "stats": stats, "components": components}
 
 
 def outcome(status: str, message: str = "", answers: list[Json] | None = None, usable: bool = True) -> Json:

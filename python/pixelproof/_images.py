@@ -1,4 +1,4 @@
-"""Sample types, stats tables, and host images as the C++ half takes them."""
+"""Sample types, and host images as the C++ half takes them."""
 
 from typing import Any
 
@@ -10,15 +10,16 @@ Packed = tuple[str, int, int, int, bytes]
 
 DTYPES: dict[str, np.dtype[Any]] = {
     name: np.dtype(code)
-    for name, code in {"u8": "u1", "u16": "u2", "s16": "i2", "s32": "i4", "u32": "u4", "f32": "f4"}.items()
+    for name, code in {
+        "u8": "u1",
+        "u16": "u2",
+        "s16": "i2",
+        "s32": "i4",
+        "u32": "u4",
+        "f32": "f4",
+        "f16": "f2",
+    }.items()
 }
-
-# The layout of ComponentStats.
-STATS = np.dtype(
-    [("image", "i4"), ("label", "u4")]
-    + [(name, "i4") for name in ("area", "left", "top", "width", "height", "first")]
-    + [("sum_x", "i8"), ("sum_y", "i8"), ("centroid_x", "f8"), ("centroid_y", "f8")]
-)
 
 
 def type_name(kind: DTypeLike) -> str:

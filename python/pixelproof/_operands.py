@@ -91,6 +91,7 @@ class Operands:
         self.call = self._queue.call
         try:
             self.first = self._operands(first, self.ragged, self._layout, is_output=False)
+            self.count = sum(each.sides["n"] for each in self.first)
             self.source = self._images(self.first, self.ragged)
         except BaseException:
             self._queue.close()
@@ -124,10 +125,6 @@ class Operands:
         except library.out_of_memory:  # Earlier calls may be keeping arrays that their owners have dropped.
             _core.wait_and_return()
             return library.empty(shape, dtype, self._like)
-
-    def like_input(self, name: str | None = None) -> Array:
-        arrays = [self.allocate(each, name) for each in self.first]
-        return arrays if self.ragged else arrays[0]
 
     def output(self, arrays: Array, layout: str | None = None) -> _core.Images:
         ragged = isinstance(arrays, list)

@@ -1,101 +1,101 @@
 """An operator's parameters, between Python's values and the text of `run`'s flags."""
 
 import json
-from collections.abc import Callable, Iterable
+import math
+import operator
+from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
+from ._descriptors import OPERATORS, Parameter
 from ._images import DTYPES, HostArray, type_name
 
 Flags = dict[str, str]
+Parameters = dict[str, Parameter]  # By keyword.
+TOGGLES = ("toggle", "table-file")
 
-PER_IMAGE = {"size", "anchor", "weights", "top", "bottom", "left", "right"}
-TOGGLES = {"flip", "stats"}
-FILES = {"mask", "picture"}  # Not parameters: the mask is one more image, and only `run` draws.
-
-
-def f32(text: str) -> float:
-    return float(np.float32(text))
-
-
-def pair(separator: str) -> Callable[[str], tuple[int, int]]:
-    return lambda text: (int(text.split(separator)[0]), int(text.split(separator)[-1]))
-
-
-# How to read each flag, and the text of its default.
-READERS: dict[str, tuple[Callable[[str], Any], str | None]] = {
-    "size": (pair("x"), None),
-    "stack": (pair("x"), None),
-    "anchor": (pair(","), "-1"),
-    "weights": (lambda text: np.array(json.loads(text), np.float32), None),
-    "border": (str, "constant"),
-    "value": (lambda text: tuple(map(float, text.split(","))), "0"),
-    "rounding": (str, "nearest-even"),
-    "divisor": (int, "1"),
-    "delta": (f32, "0"),
-    "scale": (f32, "1"),
-    "offset": (f32, "0"),
-    "to": (DTYPES.__getitem__, None),
-    "mode": (str, "over"),
-    "alpha_in": (str, "straight"),
-    "alpha_out": (str, "straight"),
-    "connectivity": (int, "8"),
-    "join": (str, "nonzero"),
-    "largest": (int, None),
-    **dict.fromkeys(("top", "bottom", "left", "right"), (int, "0")),
-}
+# Those of an operator that the user's own reference defines.
+OWN_PARAMETERS = {name: OPERATORS["convert"].parameters[name] for name in ("to", "rounding")}
 
 
 def flag_of(name: str) -> str:
     return name.replace("_", "-")
 
 
-KNOWN_FLAGS = {flag_of(name) for name in (*READERS, *TOGGLES, *FILES)}
+def real_text(value: Any) -> str:
+    """Midway between two f32, a double's shortest decimal would not round as the double does."""
+    number = float(value)
+    return str(Decimal(number)) if (math.frexp(number)[0] * 2**25).is_integer() else repr(number)
 
 
-def require_known(flags: Iterable[str]) -> None:
-    """A flag that was passed over would have a function judged on parameters that it never saw."""
-    if unknown := set(flags) - KNOWN_FLAGS:
-        raise ValueError(f"the Python package cannot read the flag --{min(unknown)}")
+def integer_text(value: Any) -> str:
+    return str(int(operator.index(value)))
 
 
-def names_among(flags: list[str]) -> list[str]:
-    require_known(flags)
-    return [name for name in (*READERS, *sorted(TOGGLES)) if flag_of(name) in flags]
+def joined(separator: str, text: Callable[[Any], str]) -> Callable[[Any], str]:
+    def write(value: Any) -> str:
+        return text(value) if isinstance(value, int) else separator.join(map(text, np.ravel(value).tolist()))
+
+    return write
 
 
-def text_of(name: str, value: Any) -> str:
+def weights_text(value: Any) -> str:
+    table = np.atleast_2d(np.asarray(value, np.float32))
+    if table.ndim != 2:
+        raise ValueError("weights have two axes; give a list of them for one table for each image")
+    return json.dumps(table.tolist())
+
+
+def pair(separator: str) -> Callable[[str], tuple[int, int]]:
+    return lambda text: (int(text.split(separator)[0]), int(text.split(separator)[-1]))
+
+
+# How each kind of parameter is written, and read.
+KINDS: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
+    "integer": (integer_text, int),
+    "real": (real_text, lambda text: float(np.float32(text))),
+    "choice": (str, str),
+    "size": (joined("x", integer_text), pair("x")),
+    "point": (joined(",", integer_text), pair(",")),
+    "samples": (joined(",", real_text), lambda text: tuple(map(float, text.split(",")))),
+    "type": (type_name, DTYPES.__getitem__),
+    "weights": (weights_text, lambda text: np.array(json.loads(text), np.float32)),
+}
+
+
+def text_of(parameter: Parameter, value: Any) -> str:
     """Empty for a flag that is left out."""
-    if value is None or name in TOGGLES:
+    if value is None or parameter.kind in TOGGLES:
         return "yes" if value else ""
-    if np.size(value) == 0 or (isinstance(value, str) and not value):
-        raise ValueError(f"{name} is empty")
-    if name == "weights":
-        return json.dumps(np.atleast_2d(np.asarray(value, np.float32)).tolist())
-    if name == "to":
-        return type_name(value)
-    return ("x" if name in ("size", "stack") else ",").join(map(str, np.atleast_1d(value).tolist()))
+    is_text = isinstance(value, str) and parameter.kind not in ("type", "weights")
+    if not (text := value if is_text else KINDS[parameter.kind][0](value)):
+        raise ValueError(f"{parameter.name} is empty")
+    return str(text)
 
 
-def flags_from(names: list[str], parameters: dict[str, Any]) -> Flags:
-    if unknown := parameters.keys() - names:
-        raise TypeError(f"unexpected keyword {min(unknown)!r}: the operator has {', '.join(names)}")
-    return {flag_of(name): text for name, value in parameters.items() if (text := text_of(name, value))}
+def flags_from(parameters: Parameters, values: dict[str, Any]) -> Flags:
+    if unknown := values.keys() - parameters.keys():
+        raise TypeError(f"unexpected keyword {min(unknown)!r}: the operator has {', '.join(parameters)}")
+    return {
+        parameters[name].name: text
+        for name, value in values.items()
+        if (text := text_of(parameters[name], value))
+    }
 
 
-def read(names: list[str], flags: Flags, image: HostArray) -> dict[str, Any]:
+def read(parameters: Parameters, flags: Flags, image: HostArray) -> dict[str, Any]:
     """Every parameter, with no default left for the reader to work out."""
-    require_known(flags)
-    values: dict[str, Any] = {name: name in flags for name in TOGGLES.intersection(names)}
-    for name in READERS.keys() & names:
-        reader, default = READERS[name]
-        text = flags.get(flag_of(name), default)
-        values[name] = None if text is None else reader(text)
-    if "to" in values and values["to"] is None:
-        values["to"] = image.dtype
-    if "value" in values and len(values["value"]) == 1:
-        values["value"] *= np.atleast_3d(image).shape[2]
+    values: dict[str, Any] = {}
+    for name, each in parameters.items():
+        if each.kind in TOGGLES:
+            values[name] = each.name in flags
+            continue
+        text = flags.get(each.name, each.default)
+        values[name] = KINDS[each.kind][1](text) if text else image.dtype if each.kind == "type" else None
+        if each.kind == "samples" and len(values[name]) == 1:
+            values[name] *= np.atleast_3d(image).shape[2]
     if "anchor" in values and (sides := window_of(values)):
         values["anchor"] = tuple(
             side // 2 if at == -1 else at for at, side in zip(values["anchor"], sides, strict=True)

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._images import STATS, HostArray, pack, unpack
-from ._parameters import flags_from, names_among
+from ._descriptors import operator_named
+from ._images import HostArray, pack, unpack
+from ._parameters import flags_from
+from ._tables import rows_of
 
 
 def reference(op: str, *images: HostArray, **parameters: Any) -> HostArray:
@@ -14,10 +16,12 @@ def reference(op: str, *images: HostArray, **parameters: Any) -> HostArray:
 
     A third image for `composite` is the mask.
     """
-    flags = flags_from([name for name in names_among(_core.flags_of(op)) if name != "stats"], parameters)
+    described = operator_named(op)
+    known = {name: each for name, each in described.parameters.items() if each.kind != "table-file"}
     arrays = [np.asarray(image) for image in images]
-    inputs = [pack(each.view(np.uint8) if op == "label" and each.dtype == bool else each) for each in arrays]
-    image, stats, _ = _core.reference(op, flags, inputs)
-    if not image[-1]:
-        return np.frombuffer(stats, STATS).copy()
+    takes_bool = described.inputs[0].holds == "regions"
+    inputs = [pack(each.view(np.uint8) if takes_bool and each.dtype == bool else each) for each in arrays]
+    image, cells = _core.reference(op, flags_from(known, parameters), inputs)
+    if described.output == "table":
+        return rows_of(cells, described.row)
     return (unpack(image) if arrays[0].ndim == 2 else np.atleast_3d(unpack(image))).copy()

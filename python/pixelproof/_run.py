@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from . import _parameters
 from ._candidate import Candidate, Item
-from ._images import STATS, HostArray, Packed, pack
+from ._images import HostArray, Packed, pack
 from ._libraries import Array
 from ._observations import Json
 from ._own_operator import as_image
 from ._reference import reference
+from ._tables import cells_of
 
 GUARD_BYTES = 256
 
-# An image, the bytes of the stats, and the count of components.
-Answer = tuple[Packed, bytes, int]
+# An image, a table's cells, and the count of components.
+Answer = tuple[Packed, list[list[int]], int]
 
 
 class DamageError(Exception):
@@ -101,13 +101,13 @@ class Run:
         each = [candidate.parameters(item) for item in items]
         keywords = {
             name: [values[name] for values in each]
-            if self._takes == "list" and name in _parameters.PER_IMAGE and not candidate.own
+            if self._takes == "list" and not candidate.own and candidate.known[name].per_image
             else each[0][name]
             for name in each[0]
             if name in candidate.wanted
         }
-        if candidate.masked:
-            keywords["mask"] = images.pop()
+        if candidate.extra:
+            keywords[candidate.extra] = images.pop()
         if self._placement["in_place"]:
             dtype = self._library.dtype(candidate.output_of(items[0])[1])
             is_list = self._takes == "list"
@@ -165,31 +165,32 @@ class Run:
         return [self._answer(item, result) for item, result in zip(self._items, results, strict=True)]
 
     def _answer(self, item: Item, result: Any) -> Answer:
-        op = "" if self._candidate.own else self._candidate.op
-        if op == "label-stats":
-            return ("u8", 0, 0, 1, b""), self._table(result, item.inputs[0]), 0
+        output = self._candidate.described.output if self._candidate.described else ""
+        if output == "table":
+            right = reference(self._candidate.op, *item.inputs, **self._candidate.parameters(item))
+            return ("u8", 0, 0, 1, b""), self._table(result, right), 0
         table = None
         if "stats" in item.flags:
             result, table = result
         shape, dtype = self._candidate.output_of(item)
         image = self._library.to_host(result)
-        if op == "label" and image.dtype.kind in "iu":
+        if output == "labels" and image.dtype.kind in "iu":
             image = image.astype(dtype)
         if image.dtype != dtype or image.squeeze().shape != tuple(side for side in shape if side != 1):
             raise ValueError(f"it returns {image.dtype} of shape {image.shape}, not {dtype} of shape {shape}")
         image = image.reshape(shape)
         return (
             pack(as_image(image)),
-            b"" if table is None else self._table(table, image),
-            int(image.max()) if op == "label" else 0,
+            [] if table is None else self._table(table, reference("label-stats", image)),
+            int(image.max()) if output == "labels" else 0,
         )
 
-    def _table(self, table: Any, labels: HostArray) -> bytes:
+    def _table(self, table: Any, right: HostArray) -> list[list[int]]:
         """Columns that the function does not give are taken as right."""
         names = table.dtype.names if isinstance(table, np.ndarray) else list(table)
         columns = {name: self._library.to_host(table[name]) for name in names if name != "image"}
-        rows = np.resize(reference("label-stats", labels), len(next(iter(columns.values())))).astype(STATS)
-        order = np.argsort(columns["label"]) if "label" in columns else slice(None)
+        rows = np.resize(right, len(next(iter(columns.values())))).astype(right.dtype)
+        order = np.argsort(columns["label"], kind="stable") if "label" in columns else slice(None)
         for name, column in columns.items():
             rows[name] = column[order]
-        return rows.tobytes()
+        return cells_of(rows)

@@ -111,7 +111,7 @@ def bench(
         batches = [list(each) if each.ndim == 4 else [each] for each in map(np.asarray, inputs)]
         items = [list(map(pack, item)) for item in zip(*batches, strict=True)]
         timings = timings_from(
-            _core.bench_input(op, flags_from(candidate.names, candidate.stated), items, *rest)
+            _core.bench_input(op, flags_from(candidate.known, candidate.stated), items, *rest)
         )
     if not any(row["variant"] == candidate.name for row in timings.rows):
         raise ValueError(

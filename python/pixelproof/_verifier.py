@@ -173,7 +173,7 @@ def verify(
         if candidate.own
         else {}
     )
-    aim = [(flag_of(name), text) for name, texts in candidate.allowed.items() for text in texts]
+    aim = [(candidate.known[name].name, text) for name, texts in candidate.allowed.items() for text in texts]
     aim += [(flag, text) for flag, texts in own.items() for text in texts]
     request = {
         "op": op,

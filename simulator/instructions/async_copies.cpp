@@ -120,7 +120,7 @@ void decode(Decoder& decoder) {
   }
 }
 
-const bool registered = register_opcodes({{"cp", decode}});
+const bool async_copies_registered = register_opcodes({{"cp", decode}});
 
 }  // namespace
 

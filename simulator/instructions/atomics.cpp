@@ -137,7 +137,7 @@ void decode_fence(Decoder& decoder) {
   decoder.emit_effect(fence, {}, {}).set(block_scope ? 1 : 0);
 }
 
-const bool registered = register_opcodes({
+const bool atomics_registered = register_opcodes({
     {"atom", decode_atomic},
     {"red", decode_atomic},
     {"fence", decode_fence},

@@ -3,7 +3,7 @@
 
 #include "simulator/instructions/halves.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::bits_instructions {
 namespace {
 
 template <class T>
@@ -234,4 +234,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::bits_instructions

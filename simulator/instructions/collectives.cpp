@@ -4,7 +4,7 @@
 #include "simulator/machine.hpp"
 #include "simulator/schedule/block.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::collectives_instructions {
 namespace {
 
 /// Calls `visit(members)` for each group of lanes that met. Input 0 is their mask.
@@ -197,4 +197,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::collectives_instructions

@@ -3,7 +3,7 @@
 #include "simulator/instructions/packing.hpp"
 #include "simulator/instructions/reals.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::comparisons_instructions {
 namespace {
 
 /// A comparison is the set of outcomes for which it holds.
@@ -113,4 +113,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::comparisons_instructions

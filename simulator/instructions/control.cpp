@@ -6,7 +6,7 @@
 #include "simulator/machine.hpp"
 #include "simulator/schedule/block.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::control_instructions {
 namespace {
 
 const Variable& label_of(Decoder& decoder, const Operand& name) {
@@ -114,4 +114,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::control_instructions

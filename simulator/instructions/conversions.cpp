@@ -7,7 +7,7 @@
 #include "simulator/instructions/packing.hpp"
 #include "simulator/instructions/reals.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::conversions_instructions {
 namespace {
 
 s64 least_of(unsigned bits, bool is_signed) { return is_signed ? -(u64{1} << (bits - 1)) : 0; }
@@ -190,4 +190,4 @@ void convert(Decoder& decoder) {
 const bool registered = register_opcodes({{"cvt", convert}});
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::conversions_instructions

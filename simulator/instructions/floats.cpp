@@ -6,7 +6,7 @@
 #include "simulator/instructions/packing.hpp"
 #include "simulator/instructions/reals.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::floats_instructions {
 namespace {
 
 /// The narrow formats are computed in f64, which has enough bits for a second rounding to do no harm.
@@ -211,4 +211,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::floats_instructions

@@ -5,7 +5,7 @@
 #include "simulator/instructions/halves.hpp"
 #include "simulator/instructions/packing.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::integers_instructions {
 namespace {
 
 template <class T>
@@ -199,4 +199,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::integers_instructions

@@ -148,7 +148,8 @@ void emit_access(Decoder& decoder, Handler run, const Address& address, unsigned
   if (address.space == Space::local || address.space == Space::param) access.cost = 0;
 }
 
-const bool registered = register_opcodes({{"ld", decode_load}, {"ldu", decode_load}, {"st", decode_store}});
+const bool loads_registered =
+    register_opcodes({{"ld", decode_load}, {"ldu", decode_load}, {"st", decode_store}});
 
 }  // namespace
 

@@ -128,7 +128,7 @@ void decode_transposition(Decoder& decoder) {
   decoder.copy(decoder.out(0, b32), transposed(decoder, decoder.in(1, b32)));
 }
 
-const bool registered = register_opcodes({
+const bool matrix_moves_registered = register_opcodes({
     {"wmma", decode_fragment_move},
     {"ldmatrix", decode_tile_move},
     {"stmatrix", decode_tile_move},

@@ -128,7 +128,7 @@ Slots from_doubles(Decoder& decoder, const Slots& doubles, Scalar type) {
   return packed(decoder, elements, type.bits);
 }
 
-const bool registered = register_opcodes({{"mma", decode_matrix_product}});
+const bool matrix_products_registered = register_opcodes({{"mma", decode_matrix_product}});
 
 }  // namespace
 

@@ -48,7 +48,7 @@ void decode_wait(Decoder& decoder) {
   }
 }
 
-void decode(Decoder& decoder) {
+void decode_barrier(Decoder& decoder) {
   decoder.take_one({"b64"});
   decoder.site().block_scope = true;
   take_ordering(decoder);
@@ -60,7 +60,7 @@ void decode(Decoder& decoder) {
   emit_store(decoder, decoder.address(0, decoder.take_space()), 8, count + count);
 }
 
-const bool registered = register_opcodes({{"mbarrier", decode}});
+const bool memory_barriers_registered = register_opcodes({{"mbarrier", decode_barrier}});
 
 }  // namespace
 

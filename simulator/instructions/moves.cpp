@@ -3,7 +3,7 @@
 #include "simulator/instructions/packing.hpp"
 #include "simulator/machine.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::moves_instructions {
 namespace {
 
 Scalar part_type(Decoder& decoder, Scalar whole, const Operand& list) {
@@ -67,4 +67,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::moves_instructions

@@ -7,7 +7,7 @@
 #include "simulator/instructions/texels.hpp"
 #include "simulator/memory/transfer.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::surfaces_instructions {
 namespace {
 
 enum Outside : u8 { trap, clamp, zero };
@@ -79,4 +79,4 @@ void decode(Decoder& decoder) {
 const bool registered = register_opcodes({{"suld", decode}, {"sust", decode}});
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::surfaces_instructions

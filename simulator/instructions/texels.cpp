@@ -21,7 +21,7 @@ void decode_query(Decoder& decoder) {
       .set(std::min(decoder.take_one({"width", "height", "depth", "array_size"}), 2U));
 }
 
-const bool registered = register_opcodes({{"txq", decode_query}, {"suq", decode_query}});
+const bool texels_registered = register_opcodes({{"txq", decode_query}, {"suq", decode_query}});
 
 }  // namespace
 

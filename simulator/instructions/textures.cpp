@@ -7,7 +7,7 @@
 #include "simulator/machine.hpp"
 #include "simulator/schedule/warp.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::textures_instructions {
 namespace {
 
 struct Form {
@@ -210,4 +210,4 @@ void decode(Decoder& decoder) {
 const bool registered = register_opcodes({{"tex", decode}, {"tld4", decode}});
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::textures_instructions

@@ -3,7 +3,7 @@
 
 #include "simulator/instructions/lanewise.hpp"
 
-namespace pixelproof::sim {
+namespace pixelproof::sim::video_instructions {
 namespace {
 
 enum Operation : u8 { add, subtract, distance, least, most, average, left, right, compare };
@@ -94,4 +94,4 @@ const bool registered = register_opcodes({
 });
 
 }  // namespace
-}  // namespace pixelproof::sim
+}  // namespace pixelproof::sim::video_instructions

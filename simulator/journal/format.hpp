@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof::sim {
 

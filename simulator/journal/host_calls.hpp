@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof::sim {
 

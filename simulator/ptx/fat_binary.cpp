@@ -7,7 +7,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 
 namespace pixelproof::sim {
 namespace {

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulator/findings.hpp"
+#include "runtime/findings.hpp"
 #include "simulator/lanes.hpp"
 
 namespace pixelproof::sim {

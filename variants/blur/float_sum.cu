@@ -1,7 +1,7 @@
 // What most libraries do. It is exact while the sum stays below 2^24, and drifts beyond that.
 #include "variants/blur/mean.cuh"
 
-namespace pixelproof {
+namespace pixelproof::float_sum_blur {
 namespace {
 
 template <class T>
@@ -26,9 +26,10 @@ void run(const BlurProblem& problem, Context& context) {
 const Registration float_sum(Variant<BlurProblem>{
     .info = {.name = "float-sum",
              .idea = "Each thread adds up one window in f32, rounding at every step.",
-             .accuracy = Accuracy::bounded},
+             .accuracy = Accuracy::bounded,
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::float_sum_blur

@@ -20,13 +20,12 @@ class Mean {
   int64_t sum_ = 0;
 };
 
-template <>
-class Mean<float> {
+template <class T>
+  requires is_float<T>
+class Mean<T> {
  public:
   __device__ void add(float value) { sum_.add(value); }
-  __device__ float finish(int area, Rounding rounding) {
-    return narrow<float>(sum_.quotient(area), rounding);
-  }
+  __device__ T finish(int area, Rounding rounding) { return narrow<T>(sum_.quotient(area), rounding); }
 
  private:
   ExactSum sum_;
@@ -46,6 +45,6 @@ __device__ inline int rounded_mean(double mean, Rounding rounding) {
   return __double2int_rz(rounding == Rounding::nearest_away ? mean + copysign(0.5, mean) : mean);
 }
 
-inline bool has_integer_samples(const BlurProblem& problem) { return problem.in.type != Type::f32; }
+inline bool has_integer_samples(const BlurProblem& problem) { return !is_floating(problem.in.type); }
 
 }  // namespace pixelproof

@@ -1,6 +1,6 @@
 #include "variants/blur/mean.cuh"
 
-namespace pixelproof {
+namespace pixelproof::naive_blur {
 namespace {
 
 template <class T>
@@ -20,9 +20,11 @@ void run(const BlurProblem& problem, Context& context) {
 }
 
 const Registration naive(Variant<BlurProblem>{
-    .info = {.name = "naive", .idea = "Each thread adds up one window from global memory, exactly."},
+    .info = {.name = "naive",
+             .idea = "Each thread adds up one window from global memory, exactly.",
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::naive_blur

@@ -2,7 +2,7 @@
 #include "variants/blur/packed_strip.cuh"
 #include "variants/common/byte_divider.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_running_sum_blur {
 namespace {
 
 class ByteMeans {
@@ -29,9 +29,8 @@ const Registration packed_running_sum(Variant<BlurProblem>{
         [](const BlurProblem& problem) {
           return problem.in.type == Type::u8 && halo_lanes(problem) <= most_halo_lanes;
         },
-    .priority = [](const BlurProblem&) { return 40; },
     .run = run_packed_strips<ByteMeans>,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_running_sum_blur

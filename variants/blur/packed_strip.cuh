@@ -1,7 +1,10 @@
 // One warp walks down a strip of 512 bytes, 16 to a lane, with no barrier and no scratch memory.
 //
-// Along the row, each window's sum is its left neighbour's, plus the column that enters, minus the one that
-// leaves: a prefix sum over the lanes.
+//     lane           0        1        2             31
+//     column sums  |------|------|------| ... |------|
+//     one window       -[=========]+                      - the column that leaves, + the one that enters
+//
+// Each window's sum is its left neighbour's with those two changes: a prefix sum over the lanes.
 #pragma once
 
 #include "variants/blur/mean.cuh"

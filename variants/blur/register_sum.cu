@@ -1,10 +1,14 @@
-// A window's row is at most five bytes, so it lies in two words, and two dot products add it to a running
-// sum.
+// A warp has 8 rows of 512 outputs, and a lane 16 of each row, all in registers (see register_rows.cuh).
+//
+//     a lane's row    | word | . . . . . . . . . . . . . . . . | word |
+//     one window           x x x x x      at most five bytes, so it lies in two words
+//
+// Two dot products add a window's row to its running sum, and two more take it out again.
 #include "variants/blur/mean.cuh"
 #include "variants/common/byte_divider.cuh"
 #include "variants/common/register_rows.cuh"
 
-namespace pixelproof {
+namespace pixelproof::register_sum_blur {
 namespace {
 
 constexpr int rows_per_warp = 8;
@@ -43,12 +47,15 @@ __device__ void store_means(const RegisterRows<uint8_t, count>& loaded, int left
   for (unsigned& sum : sums) sum = divider.bias();
 #pragma unroll
   for (int y = 1 - height; y < rows_per_warp; ++y) {
+    // 2. A row enters the sums.
     rows[y + height - 1].read(loaded, y + height - 1, left);
     rows[y + height - 1].add_to(sums, ones);
     if (y < 0) continue;
+    // 3. Divide and store.
     const uint4 means = divider.bytes(sums);
     if (y < wanted) *reinterpret_cast<uint4*>(to) = means;
     to += pitch;
+    // 4. A row leaves.
     if (y + 1 < rows_per_warp) rows[y].add_to(sums, ones * 0xff);
   }
 }
@@ -61,6 +68,7 @@ __global__ void __launch_bounds__(register_threads, 5)
   const Plane out = problem.out.plane(tiling.plane());
   const Window window = problem.window.common;
   for_each_warp_tile(tiling, out, [&](Tile tile) {
+    // 1. Load every row.
     const RegisterRows<uint8_t, rows_per_warp + height - 1> loaded(in, problem.border, tile.x,
                                                                    tile.y - window.anchor_y);
     // Straight code, since jumping over the other modes in each row outruns the instruction cache.
@@ -97,9 +105,8 @@ const Registration register_sum(Variant<BlurProblem>{
                  "u8 in aligned rows of whole vectors, with one window of 3 or 5 rows by up to 5 samples",
              .aim = {{"size", "3"}, {"size", "5"}, {"size", "2x3"}, {"size", "4x5"}, {"size", "1x5"}}},
     .accepts = accepts,
-    .priority = [](const BlurProblem&) { return 60; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::register_sum_blur

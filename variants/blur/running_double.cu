@@ -2,7 +2,7 @@
 // zero in a tile whose values span many binades.
 #include "variants/blur/running_strip.cuh"
 
-namespace pixelproof {
+namespace pixelproof::running_double_blur {
 namespace {
 
 /// The bits of the largest magnitude so far, and of the smallest that is not zero, less one.
@@ -15,9 +15,10 @@ __device__ Extremes& tile_extremes() {
   return extremes;
 }
 
+template <class T>
 class DoubleArithmetic {
  public:
-  using Sample = float;
+  using Sample = T;
   using Sum = double;
 
   __device__ explicit DoubleArithmetic(const Strip& strip) : strip_(strip), divide_(strip.plane.area()) {
@@ -43,10 +44,10 @@ class DoubleArithmetic {
     const Plane& out = strip_.plane.out;
     const bool exact = sums_are_exact(extremes);
     if (exact && rows == rows_per_step) {
-      auto* address = reinterpret_cast<std::byte*>(out.row<float>(y) + sample);
+      auto* address = reinterpret_cast<std::byte*>(out.row<T>(y) + sample);
 #pragma unroll
       for (int row = 0; row < rows_per_step; ++row, address += out.pitch)
-        *reinterpret_cast<float*>(address) = static_cast<float>(divide_(sums[row]));
+        *reinterpret_cast<T*>(address) = static_cast<T>(divide_(sums[row]));
       return;
     }
     const double error = exact ? 0 : error_bound(extremes);
@@ -54,26 +55,26 @@ class DoubleArithmetic {
 #pragma unroll
     for (int row = 0; row < rows_per_step; ++row) {
       const double mean = divide_(sums[row]);
-      const auto low = static_cast<float>(mean - error);
+      const auto low = static_cast<T>(mean - error);
       if (row >= rows) break;
-      out.row<float>(y + row)[sample] = low;
-      if (!isfinite(error) || !same_bits(low, static_cast<float>(mean + error))) unsure |= 1U << row;
+      out.row<T>(y + row)[sample] = low;
+      if (!isfinite(error) || !same_bits(low, static_cast<T>(mean + error))) unsure |= 1U << row;
     }
     for (; unsure != 0; unsure &= unsure - 1) {
       const int64_t row = y + __ffs(static_cast<int>(unsure)) - 1;
-      out.row<float>(row)[sample] = redone(sample, row);
+      out.row<T>(row)[sample] = redone(sample, row);
     }
   }
 
  private:
   /// The doubt may come from far-away samples of the tile, and the window's own sum then still be exact.
-  [[nodiscard]] __device__ float redone(int64_t sample, int64_t y) const {
+  [[nodiscard]] __device__ T redone(int64_t sample, int64_t y) const {
     CheckedSum checked;
-    strip_.plane.for_each_tap<float>(
+    strip_.plane.template for_each_tap<T>(
         strip_.problem.border, sample, y,
         [&](float value, int /*i*/, int /*j*/) { checked.add_product<false>(value, 1); });
-    if (checked.error == 0) return static_cast<float>(divide_.to_odd(checked.sum));
-    return window_mean<float>(strip_.problem, strip_.plane, sample, y);
+    if (checked.error == 0) return static_cast<T>(divide_.to_odd(checked.sum));
+    return window_mean<T>(strip_.problem, strip_.plane, sample, y);
   }
 
   /// Every sum is a multiple of the smallest sample's ULP. Within 51 bits of it, no addition rounds, and a
@@ -81,7 +82,9 @@ class DoubleArithmetic {
   [[nodiscard]] __device__ bool sums_are_exact(Extremes extremes) const {
     const int highest = static_cast<int>(extremes.largest >> 23);
     const int term_bits = 32 - __clz(strip_.shape.columns * strip_.plane.window.height - 1);
-    return highest < 255 && highest - static_cast<int>(extremes.smallest >> 23) + 24 + term_bits <= 51;
+    return highest < 255 &&
+           highest - static_cast<int>(extremes.smallest >> 23) + std::numeric_limits<T>::digits + term_bits <=
+               51;
   }
 
   /// Twice the first-order bound on a mean: each addition errs by 2^-53 of a partial sum of the largest
@@ -99,15 +102,20 @@ class DoubleArithmetic {
   Extremes own_{0, 0xffffffff};
 };
 
+void run(const BlurProblem& problem, Context& context) {
+  with_type_among(FloatTypes{}, problem.in.type,
+                  [&]<class T>(T) { run_strips<DoubleArithmetic<T>>(problem, context); });
+}
+
 const Registration running_double(Variant<BlurProblem>{
     .info = {.name = "running-double",
              .idea = "Running sums in double, with an error bound; a pixel that it leaves in doubt is redone "
                      "exactly.",
-             .inputs = "f32"},
-    .accepts = [](const BlurProblem& problem) { return problem.in.type == Type::f32; },
-    .priority = [](const BlurProblem&) { return 30; },
-    .run = run_strips<DoubleArithmetic>,
+             .inputs = "f32 and f16",
+             .takes_f16 = true},
+    .accepts = [](const BlurProblem& problem) { return is_floating(problem.in.type); },
+    .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::running_double_blur

@@ -1,9 +1,13 @@
-// A blur whose cost does not grow with the window, for any kind of sum.
+// A blur whose cost does not grow with the window, for any kind of sum. A block walks down a strip.
 //
-// A block walks down a strip. Each thread keeps the sum of one column: it adds the row that enters the window
-// and subtracts the one that leaves. Every few rows the block turns those column sums into prefix sums along
-// the row, and a window is then the difference of two of them.
+//     thread   0 1 2 3 ...
+//              - - - -       the row that leaves
+//              | | | |       each thread keeps the sum of one column
+//              + + + +       the row that enters
+//     8 rows   [=====]       in shared memory, prefix sums along each; a window is the difference of two
 #pragma once
+
+#include <cub/warp/warp_scan.cuh>
 
 #include "runtime/intrinsics.cuh"
 #include "variants/blur/mean.cuh"
@@ -33,12 +37,14 @@ struct Strip {
 
 template <class Sum>
 __device__ void prefix_sum_lines(Sum* lines, int count, const StripShape& shape) {
+  using Scan = cub::WarpScan<Sum>;
+  __shared__ typename Scan::TempStorage unused;
   for (int line = warp_rank(); line < count; line += shape.columns / warp_size) {
     Sum* own = lines + line * shape.line_length() + 1 + lane_rank() * shape.pixels_per_lane;
     Sum total = 0;
     for (int i = 0; i < shape.pixels_per_lane; ++i) total += own[i];
-    Sum running = __shfl_up_sync(all_lanes, warp_inclusive_sum(total), 1);
-    if (lane_rank() == 0) running = 0;
+    Sum running = 0;
+    Scan(unused).ExclusiveSum(total, running);
     for (int i = 0; i < shape.pixels_per_lane; ++i) own[i] = running += own[i];
   }
 }
@@ -65,6 +71,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
 
   const Column<Sample> column(in, strip.problem.border,
                               tile.x + thread_rank() - window.anchor_x * in.channels);
+  // 1. Sum all but the last row of the first windows.
   Sum sum = 0;
   constexpr int in_flight = 4;
 #pragma unroll 1
@@ -72,7 +79,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     Sample samples[in_flight];
 #pragma unroll
     for (int i = 0; i < in_flight; ++i)
-      samples[i] = j + i < window.height - 1 ? column[source_row(tile.y + j + i)] : 0;
+      samples[i] = j + i < window.height - 1 ? column[source_row(tile.y + j + i)] : Sample{};
 #pragma unroll
     for (const Sample sample : samples) sum += arithmetic.enter(sample);
   }
@@ -84,6 +91,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
 
   const auto end = lesser<int64_t>(tile.y + strip.height, in.height);
   for (int64_t y = tile.y; y < end; y += rows_per_step) {
+    // 2. Slide the columns through 8 rows.
     const int64_t top = y - window.anchor_y;
     const bool direct = top >= 0 && top + window.height + rows_per_step <= in.height && !column.is_constant();
     Sample entering[rows_per_step];
@@ -109,6 +117,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     }
     arithmetic.share();
     __syncthreads();
+    // 3. Sum along the rows.
     const bool by_prefix = window.width > widest_direct_sum;
     if (by_prefix) {
       prefix_sum_lines(lines, rows_per_step * in.channels, strip.shape);
@@ -129,6 +138,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
         for (int row = 0; row < rows_per_step; ++row) sums[row] += before_own[row * row_length + i];
       }
     }
+    // 4. Divide and store.
     arithmetic.store(sums, tile.x + thread_rank(), y,
                      static_cast<int>(lesser<int64_t>(rows_per_step, end - y)));
   }

@@ -1,6 +1,6 @@
 #include "variants/blur/running_strip.cuh"
 
-namespace pixelproof {
+namespace pixelproof::running_sum_blur {
 namespace {
 
 template <class T>
@@ -41,10 +41,8 @@ const Registration running_sum(Variant<BlurProblem>{
              "Running column sums and prefix sums along the row, so the cost does not grow with the window.",
          .inputs = "integer types"},
     .accepts = has_integer_samples,
-    // A halo that fills most of the widest strip leaves too few outputs; `separable` is then faster.
-    .priority = [](const BlurProblem& problem) { return strip_halo(problem) <= 960 ? 30 : 15; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::running_sum_blur

@@ -1,7 +1,7 @@
 // Width + height additions instead of width x height, paid for by writing and reading the column sums.
 #include "variants/blur/mean.cuh"
 
-namespace pixelproof {
+namespace pixelproof::separable_blur {
 namespace {
 
 /// Holds 255 samples, so the first pass rounds nothing.
@@ -57,9 +57,8 @@ const Registration separable(Variant<BlurProblem>{
              .idea = "Columns, then rows, through an intermediate wide enough that only the end rounds.",
              .inputs = "integer types"},
     .accepts = has_integer_samples,
-    .priority = [](const BlurProblem&) { return 20; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::separable_blur

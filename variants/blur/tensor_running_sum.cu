@@ -1,12 +1,17 @@
-// A strip's row is a matrix of 8 segments. A band of ones times it gives every window's sum along the row,
-// and the accumulators run down the strip. A tall window's rows crowd other warps out of shared memory, and
-// it then loses to `packed-running-sum`.
+// One warp walks down a strip of 256 bytes. A row of it is a matrix of 8 segments of 32 bytes.
+//
+//     band of ones         x    segments    =    sums along the row
+//     | 1 1 1 . . . |           | | | |          a lane ends with two words of four outputs
+//     | . 1 1 1 . . |           | | | |
+//     | . . 1 1 1 . |           | | | |          windows reach into the next 1 to 3 segments
+//
+// The accumulators run down the strip, and the rows wait in a ring in shared memory until they leave.
 #include "runtime/tensor_cores.cuh"
 #include "variants/blur/mean.cuh"
 #include "variants/blur/row_ring.cuh"
 #include "variants/common/byte_divider.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tensor_running_sum_blur {
 namespace {
 
 constexpr int segment = 32;
@@ -141,6 +146,7 @@ __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
     const auto outputs = static_cast<int>(lesser<int64_t>(strip_bytes, plane.out.row_samples() - tile.x));
     const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), plane.out.height - tile.y));
+    // 1. Start to copy rows, and lay out the band.
     Ring<segments, aligned> ring(plane.in, problem.border, tile.x - lead, first,
                                  first + outputs + (window.width - 1) * plane.in.channels,
                                  tile.y - window.anchor_y + behind - warm_up, warm_up + rows, behind);
@@ -151,6 +157,7 @@ __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
     divider.with_known_mode([&](const ByteDivider& known) {
 #pragma unroll 1
       for (int y = -warm_up; y < rows; y += ring_batch) {
+        // 2. Wait for four rows. Those above the first output only enter.
         ring.advance();
         if (y < 0) {
 #pragma unroll
@@ -159,6 +166,7 @@ __global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
           }
           continue;
         }
+        // 3. Slide, divide and store.
         const auto words = slide(running, ring, own, behind, known);
         store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, words, outputs, rows - y,
                     problem.out.alignment >= 4);
@@ -197,9 +205,8 @@ const Registration tensor_running_sum(Variant<BlurProblem>{
           return problem.in.type == Type::u8 && segments_needed(problem) <= most_segments &&
                  problem.window.common.height <= tallest_window;
         },
-    .priority = [](const BlurProblem& problem) { return problem.window.common.height <= 81 ? 50 : 35; },
     .run = run<2>,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tensor_running_sum_blur

@@ -1,7 +1,7 @@
 // Loses to the running sums at every size: it saves global loads, but still adds every tap of every window.
 #include "variants/blur/mean.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tiled_blur {
 namespace {
 
 constexpr int tile_width = 32;
@@ -35,14 +35,14 @@ void run(const BlurProblem& problem, Context& context) {
 const Registration tiled(Variant<BlurProblem>{
     .info = {.name = "tiled",
              .idea = "A block stages its tile and halo in shared memory, so the border is mapped once.",
-             .inputs = "windows whose tile fits 99 KiB"},
+             .inputs = "windows whose tile fits 99 KiB",
+             .takes_f16 = true},
     .accepts =
         [](const BlurProblem& problem) {
           return staged_bytes(problem, tile_width, tile_height) <= portable_shared_bytes;
         },
-    .priority = [](const BlurProblem&) { return 10; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tiled_blur

@@ -1,7 +1,7 @@
 // The packed strip for 16-bit samples. A window's sum fits 32 bits, since 65,535 x 255^2 < 2^32.
 #include "variants/blur/packed_strip.cuh"
 
-namespace pixelproof {
+namespace pixelproof::warp_running_sum_blur {
 namespace {
 
 class ShortMeans {
@@ -43,11 +43,11 @@ const Registration warp_running_sum(Variant<BlurProblem>{
              .inputs = "u16 and s16, with a window of up to about 185 samples across"},
     .accepts =
         [](const BlurProblem& problem) {
-          return size_of(problem.in.type) == 2 && halo_lanes(problem) <= most_halo_lanes;
+          return has_integer_samples(problem) && size_of(problem.in.type) == 2 &&
+                 halo_lanes(problem) <= most_halo_lanes;
         },
-    .priority = [](const BlurProblem&) { return 40; },
     .run = run_packed_strips<ShortMeans>,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::warp_running_sum_blur

@@ -1,6 +1,6 @@
 #include "variants/border/placed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::per_sample_border {
 namespace {
 
 template <class Bits>
@@ -21,9 +21,11 @@ void run(const BorderProblem& problem, Context& context) {
 }
 
 const Registration per_sample(Variant<BorderProblem>{
-    .info = {.name = "per-sample", .idea = "Each thread maps one output through the border."},
+    .info = {.name = "per-sample",
+             .idea = "Each thread maps one output through the border.",
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::per_sample_border

@@ -1,9 +1,14 @@
-// A warp writes a span of one row in aligned vectors. It is no faster than `per-sample` in narrow images, or
-// inside wide pads that are not constant.
+// A warp writes a span of 2 KiB of one row in aligned vectors, four to a lane.
+//
+//     output   | pad | pad |  image | image | image |  pad |
+//     vector     fill  mixed   copy    copy   mixed   fill
+//
+// A copy is spliced from two aligned loads, and a mixed vector goes one sample to a lane. It is no faster
+// than `per-sample` in narrow images, or inside wide pads that are not constant.
 #include "variants/border/placed.cuh"
 #include "variants/common/vectors.cuh"
 
-namespace pixelproof {
+namespace pixelproof::row_spans_border {
 namespace {
 
 constexpr int vectors_per_lane = 4;
@@ -50,6 +55,7 @@ __device__ void write_span(const BorderRule& border, const PlacedPlane& plane, i
     return row != outside && at >= image_first + margin && at + vector_bytes <= image_end - margin;
   };
 
+  // 1. Load the copies, and then store them.
   UnalignedLoad loads[vectors_per_lane];
 #pragma unroll
   for (int own = 0; own < vectors_per_lane; ++own) {
@@ -64,6 +70,7 @@ __device__ void write_span(const BorderRule& border, const PlacedPlane& plane, i
   for (int own = 0; own < vectors_per_lane &&
                     (row == outside || image_first + margin > 0 || image_end - margin < span_bytes);
        ++own) {
+    // 2. Fill what is constant, and mend the rest.
     const int at = offset(own);
     const bool beside = row == outside || at + vector_bytes <= image_first || at >= image_end;
     const bool is_fill =
@@ -104,14 +111,10 @@ void run(const BorderProblem& problem, Context& context) {
 
 const Registration row_spans(Variant<BorderProblem>{
     .info = {.name = "row-spans",
-             .idea = "Spans of a row move in 16-byte accesses, whatever the two alignments."},
-    // While every sample can have a thread at once, the shorter code of `per-sample` ends sooner.
-    .priority =
-        [](const BorderProblem& problem) {
-          return problem.out.pixels * problem.out.channels > 1 << 17 ? 10 : -10;
-        },
+             .idea = "Spans of a row move in 16-byte accesses, whatever the two alignments.",
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::row_spans_border

@@ -33,14 +33,7 @@ __host__ __device__ T border_value(const BorderRule& border, int channel) {
   // A select rather than an index, which would move the kernel's arguments to local memory.
   const unsigned low = channel == 0 ? border.bits[0] : border.bits[1];
   const unsigned high = channel == 2 ? border.bits[2] : border.bits[3];
-  const unsigned bits = channel < 2 ? low : high;
-  if constexpr (is_float<T>) {
-    float value = 0;
-    __builtin_memcpy(&value, &bits, sizeof value);
-    return value;
-  } else {
-    return static_cast<T>(bits);
-  }
+  return from_bits<T>(channel < 2 ? low : high);
 }
 
 /// The constants of the 16 bytes that start at `sample` >= 0 of a row. `Bits` is an unsigned type.
@@ -93,7 +86,8 @@ class Column {
   __device__ void load_rows(int64_t first, T (&values)[count]) const {
     const std::byte* address = top_ + first * pitch_;
 #pragma unroll
-    for (int i = 0; i < count; ++i, address += pitch_) values[i] = __ldg(reinterpret_cast<const T*>(address));
+    for (int i = 0; i < count; ++i, address += pitch_)
+      values[i] = from_bits<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(address)));
   }
 
  private:

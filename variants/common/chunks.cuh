@@ -2,6 +2,8 @@
 // and each item's rank is then its chunk's start plus its place in the chunk.
 #pragma once
 
+#include <cub/block/block_scan.cuh>
+
 #include "variants/common/kernel.cuh"
 
 namespace pixelproof {
@@ -14,30 +16,28 @@ struct BlockSum {
 };
 
 /// The sum of `value` over the threads before this one, and over the whole block.
-template <class T>
+template <int threads = chunk_items, class T>
 __device__ BlockSum<T> block_sum(T value) {
-  __shared__ T warp_totals[warp_size];
-  const T through = warp_inclusive_sum(value);
-  __syncthreads();  // The last call's totals may still be in use.
-  if (lane_rank() == warp_size - 1) warp_totals[warp_rank()] = through;
-  __syncthreads();
-  const T own_total = lane_rank() < static_cast<int>(blockDim.x / warp_size) ? warp_totals[lane_rank()] : 0;
-  const T totals_through = warp_inclusive_sum(own_total);
-  return {through - value + __shfl_sync(all_lanes, totals_through - own_total, warp_rank()),
-          __shfl_sync(all_lanes, totals_through, warp_size - 1)};
+  using Scan = cub::BlockScan<T, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename Scan::TempStorage storage;
+  __syncthreads();  // The last call's may still be in use.
+  BlockSum<T> sum{};
+  Scan(storage).ExclusiveSum(value, sum.before, sum.total);
+  return sum;
 }
 
 /// One block turns `count` counts into starts, and writes their total after them.
-__device__ inline int64_t counts_to_starts(int64_t* counts, int64_t count) {
+template <int threads = chunk_items>
+__device__ int64_t counts_to_starts(int64_t* counts, int64_t count) {
   constexpr int per_thread = 8;
   int64_t carried = 0;
-  for (int64_t first = 0; first < count; first += int64_t{blockDim.x} * per_thread) {
+  for (int64_t first = 0; first < count; first += threads * per_thread) {
     const int64_t own = first + thread_rank() * per_thread;
     int64_t values[per_thread];
     int64_t own_total = 0;
 #pragma unroll
     for (int i = 0; i < per_thread; ++i) own_total += values[i] = own + i < count ? counts[own + i] : 0;
-    const BlockSum<int64_t> sum = block_sum(own_total);
+    const BlockSum<int64_t> sum = block_sum<threads>(own_total);
     int64_t start = carried + sum.before;
 #pragma unroll
     for (int i = 0; i < per_thread; start += values[i], ++i) {

@@ -41,19 +41,13 @@ class Group {
   }
 
   __device__ T operator[](int i) const {
-    if constexpr (is_float<T>) return __uint_as_float(word(i));
-    if constexpr (sizeof(T) == 1) return __byte_perm(word(i / 4), 0, 0x4440 + i % 4);
-    return static_cast<T>(word(i / per_word) >> 32 / per_word * (i % per_word));
+    if constexpr (sizeof(T) == 1) return from_bits<T>(__byte_perm(word(i / 4), 0, 0x4440 + i % 4));
+    return from_bits<T>(word(i / per_word) >> 32 / per_word * (i % per_word));
   }
 
   /// Each sample may be set once.
   __device__ void set(int i, T value) {
-    if constexpr (is_float<T>) {
-      word(i) = __float_as_uint(value);
-    } else {
-      word(i / per_word) |= unsigned{static_cast<std::make_unsigned_t<T>>(value)}
-                            << 32 / per_word * (i % per_word);
-    }
+    word(i / per_word) |= unsigned{bits_of(value)} << 32 / per_word * (i % per_word);
   }
 
   [[nodiscard]] __device__ unsigned word(int i) const { return words_.each[i]; }

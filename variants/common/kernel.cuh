@@ -21,9 +21,6 @@ constexpr int warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 
 template <class T>
-constexpr bool is_float = std::is_floating_point_v<T>;
-
-template <class T>
 __host__ __device__ constexpr T ceil_div(T count, std::type_identity_t<T> step) {
   return (count + step - 1) / step;
 }
@@ -47,32 +44,33 @@ __device__ inline void raise_flag(std::uint32_t* flag, std::uint32_t bit) {
   if (flag != nullptr) atomicOr(flag, bit);
 }
 
-/// The sum of `value` over this lane and those before it.
-template <class T>
-__device__ T warp_inclusive_sum(T value) {
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const T before = __shfl_up_sync(all_lanes, value, distance);
-    if (lane_rank() >= distance) value += before;
-  }
-  return value;
+/// `with_type`, inside a kernel.
+template <Type... each, class Visit>
+__device__ void on_type_among(Types<each...> /*among*/, Type type, Visit visit) {
+  ((type == each && (visit(SampleOf<each>{}), true)) || ...);
 }
 
-/// `with_type`, inside a kernel.
 template <class Visit>
 __device__ void on_type(Type type, Visit visit) {
-  switch (type) {
-    case Type::u8:
-      return visit(uint8_t{});
-    case Type::u16:
-      return visit(std::uint16_t{});
-    case Type::s16:
-      return visit(std::int16_t{});
-    case Type::s32:
-      return visit(std::int32_t{});
-    default:
-      return visit(float{});
-  }
+  on_type_among(PixelTypes{}, type, visit);
+}
+
+template <class Bits, class Visit>
+__device__ void on_type_as_wide_as(Type type, Visit visit) {
+  on_type(type, [&]<class T>(T sample) {
+    if constexpr (sizeof(T) == sizeof(Bits)) visit(sample);
+  });
+}
+
+template <class T>
+__host__ __device__ BitsOf<T> bits_of(T sample) {
+  return __builtin_bit_cast(BitsOf<T>, sample);
+}
+
+/// From the low bits of a word.
+template <class T>
+__host__ __device__ T from_bits(unsigned word) {
+  return __builtin_bit_cast(T, static_cast<BitsOf<T>>(word));
 }
 
 /// Calls `visit` with the channel count as a compile-time constant.

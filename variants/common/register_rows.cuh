@@ -1,5 +1,9 @@
 // A few rows of a warp's 512 bytes, loaded straight into registers and all in flight at once. It needs no
 // shared memory and no barrier, but only serves windows that reach a word to each side.
+//
+//              lane y   lane 0     lane 1           lane 31   lane 16 + y
+//     row y    | word | 16 bytes | 16 bytes | ... | 16 bytes | word |
+//                              <-+->  neighbours trade a word by shuffle
 #pragma once
 
 #include "variants/common/vectors.cuh"

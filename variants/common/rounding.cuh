@@ -7,7 +7,10 @@
 
 namespace pixelproof {
 
-constexpr unsigned canonical_nan = 0x7fc00000;
+template <class T>
+__device__ T canonical_nan() {
+  return from_bits<T>(sizeof(T) == 2 ? Half::quiet_nan : 0x7fc00000);
+}
 
 template <class T, class Wide>
 __host__ __device__ T clamp_to(Wide value) {
@@ -34,7 +37,7 @@ __host__ __device__ Integer divide_rounded(Integer numerator, std::type_identity
 template <class T>
 __device__ T narrow(double value, Rounding rounding) {
   if constexpr (is_float<T>) {
-    return isnan(value) ? __uint_as_float(canonical_nan) : static_cast<float>(value);
+    return isnan(value) ? canonical_nan<T>() : static_cast<T>(value);
   } else {
     if (isnan(value)) return 0;
     if (rounding == Rounding::nearest_away) value = round(value);
@@ -54,8 +57,7 @@ __device__ void narrow_all(const double (&values)[count], Rounding rounding, T (
 
 template <class T>
 __device__ bool same_bits(T a, T b) {
-  if constexpr (is_float<T>) return __float_as_uint(a) == __float_as_uint(b);
-  return a == b;
+  return bits_of(a) == bits_of(b);
 }
 
 /// Of the two doubles around an exact value, the odd one. `near` is either, and `excess` has the sign of

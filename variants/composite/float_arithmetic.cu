@@ -1,7 +1,7 @@
 // What shaders do. Each step rounds, so results near a tie, and colours under a faint alpha, can be off.
 #include "variants/composite/layers.cuh"
 
-namespace pixelproof {
+namespace pixelproof::float_arithmetic_composite {
 namespace {
 
 template <class T>
@@ -37,17 +37,13 @@ struct FloatArithmetic {
   }
 };
 
-void run(const CompositeProblem& problem, Context& context) {
-  if (has_integer_samples(problem)) return run_per_integer_pixel<FloatArithmetic>(problem, context);
-  run_per_pixel<float, FloatArithmetic<float>>(problem, context);
-}
-
 const Registration float_arithmetic(Variant<CompositeProblem>{
     .info = {.name = "float-arithmetic",
              .idea = "Each thread does one pixel in f32, from 0 to 1.",
-             .accuracy = Accuracy::bounded},
-    .run = run,
+             .accuracy = Accuracy::bounded,
+             .takes_f16 = true},
+    .run = run_per_pixel_among<Types<Type::u8, Type::u16, Type::f32, Type::f16>, FloatArithmetic>,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::float_arithmetic_composite

@@ -88,13 +88,12 @@ void run_per_pixel(const CompositeProblem& problem, Context& context) {
   launch(context, tiling.thread_per_element(), composite_per_pixel<T, Arithmetic>, problem, tiling);
 }
 
-/// For the two integer types.
-template <template <class> class Arithmetic>
-void run_per_integer_pixel(const CompositeProblem& problem, Context& context) {
-  if (problem.out.type == Type::u8) return run_per_pixel<uint8_t, Arithmetic<uint8_t>>(problem, context);
-  run_per_pixel<std::uint16_t, Arithmetic<std::uint16_t>>(problem, context);
+template <class Among, template <class> class Arithmetic>
+void run_per_pixel_among(const CompositeProblem& problem, Context& context) {
+  with_type_among(Among{}, problem.out.type,
+                  [&]<class T>(T) { run_per_pixel<T, Arithmetic<T>>(problem, context); });
 }
 
-inline bool has_integer_samples(const CompositeProblem& problem) { return problem.out.type != Type::f32; }
+inline bool has_integer_samples(const CompositeProblem& problem) { return !is_floating(problem.out.type); }
 
 }  // namespace pixelproof

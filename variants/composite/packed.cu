@@ -1,7 +1,7 @@
 #include "variants/common/groups.cuh"
 #include "variants/composite/packed_pixels.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_composite {
 namespace {
 
 constexpr int pixels = 4;
@@ -90,9 +90,8 @@ const Registration packed(Variant<CompositeProblem>{
              // The remainder corrects the reciprocal.
              .meant = {"inexact packed_pixels.cuh"}},
     .accepts = has_byte_pixels,
-    .priority = [](const CompositeProblem&) { return 10; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_composite

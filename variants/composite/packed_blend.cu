@@ -1,7 +1,11 @@
+// A thread has two groups of 16 samples, whatever pixels they belong to.
+//
+//     samples   | b r g b r g b r g b r g b r g b |
+//     mask        0 1     2     3     4     5         with three channels, a group touches six pixels
 #include "variants/common/groups.cuh"
 #include "variants/composite/packed_pixels.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_blend_composite {
 namespace {
 
 using Tiles = GroupTiling<vector_bytes, 2>;
@@ -83,9 +87,8 @@ const Registration packed_blend(Variant<CompositeProblem>{
              .idea = "Sixteen samples an access, whatever pixels they belong to, and a multiply to divide.",
              .inputs = "u8 with a mask"},
     .accepts = [](const CompositeProblem& problem) { return problem.out.type == Type::u8 && problem.masked; },
-    .priority = [](const CompositeProblem&) { return 10; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_blend_composite

@@ -1,9 +1,14 @@
+// The batch is one array, and a thread has four pixels of it.
+//
+//     thread     0                     1
+//     top      | rgba rgba rgba rgba | rgba ...     one 16-byte access for each layer, and one for the output
+//
 // With no rows or images to find, the first load is a few instructions from the start. That shows on one
 // frame.
 #include "variants/common/groups.cuh"
 #include "variants/composite/packed_pixels.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_flat_composite {
 namespace {
 
 constexpr int pixels = 4;
@@ -46,9 +51,8 @@ const Registration packed_flat(Variant<CompositeProblem>{
           return has_byte_pixels(problem) && is_flat(problem.top) && is_flat(problem.bottom) &&
                  is_flat(problem.out);
         },
-    .priority = [](const CompositeProblem&) { return 20; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_flat_composite

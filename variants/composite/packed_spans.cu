@@ -4,7 +4,7 @@
 #include "variants/common/vectors.cuh"
 #include "variants/composite/packed_pixels.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_spans_composite {
 namespace {
 
 constexpr int pixel_bytes = 4;
@@ -67,24 +67,13 @@ __global__ void composite_spans(CompositeProblem problem, Tiling tiling, Pixels 
   });
 }
 
-CompositeProblem with_rows_joined(CompositeProblem problem) {
-  join_rows(problem.top, problem.bottom, problem.out);
-  return problem;
-}
-
 void run(const CompositeProblem& given, Context& context) {
-  const CompositeProblem problem = with_rows_joined(given);
+  CompositeProblem problem = given;
+  join_rows(problem.top, problem.bottom, problem.out);
   const Tiling tiling = Tiling::of_samples(problem.out, tile_bytes, 1);
   with_alphas(problem, [&]<class Pixels>(Pixels combine) {
     launch(context, {tiling.blocks(), warps * warp_size}, composite_spans<Pixels>, problem, tiling, combine);
   });
-}
-
-int priority(const CompositeProblem& problem) {
-  const int alignment =
-      lesser(lesser(problem.top.alignment, problem.bottom.alignment), problem.out.alignment);
-  const bool wide = with_rows_joined(problem).out.widest >= tile_bytes / pixel_bytes / 4;
-  return alignment < vector_bytes && wide ? 15 : 5;
 }
 
 const Registration packed_spans(Variant<CompositeProblem>{
@@ -98,9 +87,8 @@ const Registration packed_spans(Variant<CompositeProblem>{
           return problem.out.type == Type::u8 && problem.out.plane_channels() == pixel_bytes &&
                  !problem.masked;
         },
-    .priority = priority,
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_spans_composite

@@ -64,10 +64,4 @@ class Affine {
   bool plain_;
 };
 
-template <class Visit>
-void with_types(const ConvertProblem& problem, Visit visit) {
-  with_type(problem.in.type,
-            [&](auto in) { with_type(problem.out.type, [&](auto out) { visit(in, out); }); });
-}
-
 }  // namespace pixelproof

@@ -1,6 +1,12 @@
-// A filter as matrix products. Sixteen rows of 32 samples, times a band that holds one row of weights shifted
-// a column at a time, give 16 outputs of each row; the rows of the window add up in the accumulators. A
-// weight is split into signed bytes, its planes, and each plane has its own sums.
+// A filter as matrix products. A warp has a patch of 16 x 64 outputs, in four blocks of 16 columns.
+//
+//     16 rows of 32 samples    x    a row of weights    =    16 x 16 outputs
+//     | s s s s s s |               | a . . |                a lane has four in a row, in two rows
+//     | s s s s s s |               | b a . |
+//     | s s s s s s |               | c b a |
+//
+// The rows of the window add up in the accumulators. A weight is split into signed bytes, its planes, and
+// each plane has its own sums.
 #pragma once
 
 #include "runtime/tensor_cores.cuh"

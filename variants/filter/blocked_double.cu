@@ -4,7 +4,7 @@
 #include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::blocked_double_filter {
 namespace {
 
 constexpr int tile_width = 128;
@@ -202,12 +202,12 @@ void run(const FilterProblem& problem, Context& context) {
 const Registration blocked_double(Variant<FilterProblem>{
     .info = {.name = "blocked-double",
              .idea = "Eight sums in double for each thread, under one error bound for the tile.",
-             .inputs = "windows of up to about 35 x 35, or 21 x 21 with four channels"},
+             .inputs = "windows of up to about 35 x 35, or 21 x 21 with four channels",
+             .takes_f16 = true},
     .accepts =
         [](const FilterProblem& problem) { return shared_bytes(problem) <= portable_shared_bytes - 1024; },
-    .priority = [](const FilterProblem&) { return 25; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::blocked_double_filter

@@ -5,7 +5,7 @@
 
 #include "variants/filter/redo.cuh"
 
-namespace pixelproof {
+namespace pixelproof::checked_float_filter {
 namespace {
 
 constexpr int padded_width = 20;
@@ -118,9 +118,8 @@ const Registration checked_float(Variant<FilterProblem>{
              "Sums in f32 with an error bound; the few pixels that it leaves in doubt are redone exactly.",
          .inputs = "u8 to u8, with host weights of up to 17 x 17 samples whose error bound is below 0.05"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
-    .priority = [](const FilterProblem&) { return 30; },
     .run = run_at_width<3, 5, 7, 11, 15, widest_taps>,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::checked_float_filter

@@ -1,7 +1,7 @@
 // What most libraries do. Cancellation, or a sum near a tie, makes it wrong.
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::fma_chain_filter {
 namespace {
 
 template <class T>
@@ -29,9 +29,10 @@ void run(const FilterProblem& problem, Context& context) {
 const Registration fma_chain(Variant<FilterProblem>{
     .info = {.name = "fma-chain",
              .idea = "Each thread adds up one window with f32 FMAs, rounding at every step.",
-             .accuracy = Accuracy::bounded},
+             .accuracy = Accuracy::bounded,
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::fma_chain_filter

@@ -1,6 +1,6 @@
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::naive_filter {
 namespace {
 
 template <class T>
@@ -22,9 +22,10 @@ void run(const FilterProblem& problem, Context& context) {
 
 const Registration naive(Variant<FilterProblem>{
     .info = {.name = "naive",
-             .idea = "Each thread adds up one window from global memory, in wide fixed point."},
+             .idea = "Each thread adds up one window from global memory, in wide fixed point.",
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::naive_filter

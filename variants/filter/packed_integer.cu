@@ -4,7 +4,7 @@
 #include "variants/filter/byte_filter.cuh"
 #include "variants/filter/byte_scaling.cuh"
 
-namespace pixelproof {
+namespace pixelproof::packed_integer_filter {
 namespace {
 
 constexpr int most_words = (widest_taps + 3 + 3) / 4;
@@ -76,9 +76,8 @@ const Registration packed_integer(Variant<FilterProblem>{
              .inputs = "u8 to u8, with host weights of up to 17 x 17 samples that a power of two scales to "
                        "signed bytes"},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
-    .priority = [](const FilterProblem&) { return 40; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::packed_integer_filter

@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include <cub/warp/warp_reduce.cuh>
+
 #include "variants/filter/byte_filter.cuh"
 
 namespace pixelproof {
@@ -58,8 +60,10 @@ __device__ __attribute__((noinline)) inline void redo(const PlanShape& shape, co
   };
   double sum = 0;
   for (int tap = together ? lane_rank() : 0; tap < taps; tap += together ? warp_size : 1) sum += term(tap);
-  if (together) sum = warp_inclusive_sum(sum);
-  if ((together && lane_rank() != warp_size - 1) ||
+  using Reduce = cub::WarpReduce<double>;
+  Reduce::TempStorage unused;
+  if (together) sum = Reduce(unused).Sum(sum);
+  if ((together && lane_rank() != 0) ||
       plan.end.store_if_sure({sum, plan.error}, out, origin.x + x, origin.y + y))
     return;
   ExactSum exact;

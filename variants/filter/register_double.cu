@@ -4,7 +4,7 @@
 #include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::register_double_filter {
 namespace {
 
 constexpr int side = 3;
@@ -134,9 +134,8 @@ const Registration register_double(Variant<FilterProblem>{
                      {"weights", "[[0.5,1e-18],[0,0.5]]"},
                      {"weights", "[[3e38,1e-40],[-3e38,1],[1e-20,0]]"}}},
     .accepts = accepts,
-    .priority = [](const FilterProblem&) { return 45; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::register_double_filter

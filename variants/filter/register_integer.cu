@@ -9,7 +9,7 @@
 #include "variants/common/register_rows.cuh"
 #include "variants/filter/byte_scaling.cuh"
 
-namespace pixelproof {
+namespace pixelproof::register_integer_filter {
 namespace {
 
 template <class Bits>
@@ -154,7 +154,6 @@ const Registration register_integer(Variant<FilterProblem>{
                  {"weights", "[[1,2,3,4,5,6,7,8,-9]]"},
                  {"weights", "[[-3,1],[5,2],[7,-1],[0.125,4]]"}}},
     .accepts = accepts,
-    .priority = [](const FilterProblem&) { return 45; },
     .run =
         [](const FilterProblem& problem, Context& context) {
           problem.in.type == Type::u8 ? run_on<uint8_t>(problem, context)
@@ -163,4 +162,4 @@ const Registration register_integer(Variant<FilterProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::register_integer_filter

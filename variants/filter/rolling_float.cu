@@ -1,10 +1,15 @@
-// A warp walks down its rows of the tile, and adds each input row to the three outputs that use it. As in
-// `checked-float`, a sum that is too near a rounding boundary is redone.
+// A warp walks down its rows of the tile, and a lane has 16 outputs of each.
+//
+//     input row y + 2   x  weights[2]  finishes output row y
+//                       x  weights[1]  is added to row y + 1     both wait in registers
+//                       x  weights[0]  starts row y + 2
+//
+// As in `checked-float`, a sum that is too near a rounding boundary is redone.
 #include <cmath>
 
 #include "variants/filter/redo.cuh"
 
-namespace pixelproof {
+namespace pixelproof::rolling_float_filter {
 namespace {
 
 constexpr int side = 3;
@@ -84,6 +89,7 @@ class RollingFloats {
 
     float two_rows[vector_bytes];
     float one_row[vector_bytes];
+    // 1. Start the first two rows.
     const Row first(top, vector);
     const Row second(top + 1, vector);
 #pragma unroll
@@ -94,6 +100,7 @@ class RollingFloats {
     unsigned rows_in_doubt = 0;
 #pragma unroll 1
     for (int y = top; y < end; ++y, to += tile.out().pitch) {
+      // 2. Finish a row, store it, and note its doubts.
       const Row row(y + 2, vector);
       unsigned fixed[vector_bytes];  // The result, plus a half and the margin.
       unsigned least = ~0U;          // Its low half is the least fraction.
@@ -115,7 +122,7 @@ class RollingFloats {
         rows_in_doubt |= 1U << (y - top);
       }
     }
-    // Only now, so that the loop's registers need not outlive a call.
+    // 3. Redo them: only now, so that the loop's registers need not outlive a call.
     while (__any_sync(all_lanes, rows_in_doubt != 0)) {
       const int pair = greater(__ffs(static_cast<int>(rows_in_doubt)) - 1, 0);
       const auto of_row = [&](int row) -> unsigned {
@@ -163,9 +170,8 @@ const Registration rolling_float(Variant<FilterProblem>{
              // Outputs past the image are summed from unstaged bytes, and dropped, doubtful or not.
              .meant = {"uninitialised byte_filter.cuh"}},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_plan); },
-    .priority = [](const FilterProblem&) { return 38; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::rolling_float_filter

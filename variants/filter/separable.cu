@@ -3,7 +3,7 @@
 #include "variants/filter/rank_one.hpp"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::separable_filter {
 namespace {
 
 constexpr int tile_width = 128;
@@ -59,17 +59,14 @@ void run(const FilterProblem& problem, Context& context) {
 const Registration separable(Variant<FilterProblem>{
     .info = {.name = "separable",
              .idea = "Columns, then rows, in doubles that track their own error.",
-             .inputs = "one set of weights, of rank one exactly"},
+             .inputs = "one set of weights, of rank one exactly",
+             .takes_f16 = true},
     .accepts =
         [](const FilterProblem& problem) {
           return !problem.window.varies && rank_one_factors(*problem.on_host).has_value();
-        },
-    .priority =
-        [](const FilterProblem& problem) {
-          return lesser(problem.on_host->window.width, problem.on_host->window.height) > 3 ? 20 : 5;
         },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::separable_filter

@@ -1,16 +1,18 @@
-// The windows of a cell of 4 x 2 outputs cover little more than one window does. So the samples under 16
-// cells, times the weights placed once for each output of a cell, make a product with few zeros: a 15 x 15
-// window takes 10 where `tensor-planes` takes 15. Each product takes one word from each of 8 rows.
+// The windows of a cell of 4 x 2 outputs cover little more than one window does.
+//
+//     s s s s s s s s     a product takes one word from each of 8 rows, under each of 16 cells,
+//     s s o o o o s s     times the weights placed once for each output o of a cell
+//     s s o o o o s s
+//     s s s s s s s s     a warp has two rows of 256 outputs at a time
+//
+// So the matrices have few zeros: a 15 x 15 window takes 10 products where `tensor-planes` takes 15.
+#include "variants/filter/cells.cuh"
 #include "variants/filter/planes_plan.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tensor_cells_filter {
 namespace {
 
-constexpr int cell_width = 4;
-constexpr int cell_height = 2;
-constexpr int group_rows = 8;
-constexpr int fewest_words = 3, most_words = 5;  ///< Under a cell, in one row.
-constexpr int span_vectors = 16;                 ///< A product has one cell of each.
+constexpr int span_vectors = 16;  ///< A product has one cell of each.
 constexpr int span_width = span_vectors * vector_bytes;
 constexpr int cells_per_vector = vector_bytes / cell_width;
 
@@ -47,6 +49,7 @@ class Cells {
   [[maybe_unused]] static constexpr int blocks_wanted = groups == 1 ? 4 : 3;  // The simulator has no bounds.
 
   __device__ static void compute(const Plan& plan, const ByteTile& tile) {
+    // 1. Place the weights in registers.
     const Cells cells(plan.band);
     const FixedPoint fixed = plan.fixed;
 #pragma unroll 1
@@ -54,8 +57,10 @@ class Cells {
 #pragma unroll 1
       for (int y = cell_height * warp_rank(); y < tile.rows(); y += cell_height * byte_tile_warps) {
         int values[vector_bytes];
+        // 2. Multiply, and store what fixed point gives.
         cells.sum_span(x, y, fixed.start, values);
         store_span(tile, x, y, exchanged(fixed, values));
+        // 3. Redo what it leaves in doubt.
         redo_doubts(plan.shape, plan.redo, tile, fixed.doubts(values), [&](int bit) {
           return int2{x + (lane_g() + bit / 2 % 2 * 8) * vector_bytes + bit / 4 * cell_width +
                           lane_t() % 2 * 2 + bit % 2,
@@ -66,7 +71,7 @@ class Cells {
   }
 
  private:
-  static constexpr int first_word = (most_words - words) / 2;
+  static constexpr int first_word = (most_cell_words - words) / 2;
 
   /// This lane's weights are those of output g of a cell.
   __device__ explicit Cells(const Band<weight_planes>& band) {
@@ -75,7 +80,7 @@ class Cells {
       const int group = index / (words * weight_planes);
       const int word = index / weight_planes % words;
       const int plane = index % weight_planes;
-      const int row = group * group_rows + 2 * lane_t() - lane_g() / cell_width;
+      const int row = group * cell_group_rows + 2 * lane_t() - lane_g() / cell_width;
       const int first = 4 * (first_word + word) - lane_g() % cell_width;
       weights_[group][word][plane] = {row < 0 ? 0 : band.four(row, plane, first),
                                       band.four(row + 1, plane, first)};
@@ -89,7 +94,8 @@ class Cells {
     for (auto& of_cell : sums) of_cell[1] = {start, start, start, start};
 #pragma unroll
     for (int group = 0; group < groups; ++group) {
-      const uint4* own = ByteTile::row(y + group * group_rows + 2 * lane_t()) + x / vector_bytes + lane_g();
+      const uint4* own =
+          ByteTile::row(y + group * cell_group_rows + 2 * lane_t()) + x / vector_bytes + lane_g();
       uint4 samples[8];
       read_transposed(own, samples);
       read_transposed(own + 1, samples + 4);
@@ -143,33 +149,12 @@ class Cells {
   unsigned one_ = blockDim.y;
 };
 
-/// Whether no window reaches more than a word to either side of its output, which is then staged at word 2.
-bool is_narrow(const FilterProblem& problem) {
-  return std::ranges::all_of(problem.host_weights(), [&](const Weights& weights) {
-    const Window window = weights.window;
-    return greater(window.anchor_x, window.width - 1 - window.anchor_x) * problem.in.plane_channels() <= 4;
-  });
-}
-
-/// The rows under a cell.
-int rows_covered(const FilterProblem& problem) {
-  return problem.window.common.window.height + cell_height - 1;
-}
-
-int groups_of(const FilterProblem& problem) { return ceil_div(rows_covered(problem), group_rows); }
-
-/// `tensor-planes` takes a product for each row of the window.
-int priority(const FilterProblem& problem) {
-  const int products = groups_of(problem) * (is_narrow(problem) ? fewest_words : most_words);
-  return products <= problem.window.common.window.height ? 36 : 34;
-}
-
 void run(const FilterProblem& problem, Context& context) {
-  const int groups = groups_of(problem);
+  const int groups = cell_groups(problem);
   // The rest of the last group meets zero weights, and is never staged.
-  const int spare_vectors = (groups * group_rows - rows_covered(problem)) * staged_row_vectors;
-  with_flag(is_narrow(problem), [&](auto narrow) {
-    constexpr int words = narrow.value ? fewest_words : most_words;
+  const int spare_vectors = (groups * cell_group_rows - rows_under_cell(problem)) * staged_row_vectors;
+  with_flag(has_narrow_cells(problem), [&](auto narrow) {
+    constexpr int words = narrow.value ? fewest_cell_words : most_cell_words;
     if (groups == 1)
       return run_byte_tiles<Cells<words, 1>>(problem, context, make_planes_plan, spare_vectors);
     run_byte_tiles<Cells<words, 2>>(problem, context, make_planes_plan, spare_vectors);
@@ -187,11 +172,10 @@ const Registration tensor_cells(Variant<FilterProblem>{
          .meant = {"uninitialised byte_filter.cuh"}},
     .accepts =
         [](const FilterProblem& problem) {
-          return groups_of(problem) <= 2 && all_have_plans(problem, make_planes_plan);
+          return cell_groups(problem) <= 2 && all_have_plans(problem, make_planes_plan);
         },
-    .priority = priority,
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tensor_cells_filter

@@ -2,7 +2,7 @@
 // `tensor-cells`, whose matrices hold fewer zeros.
 #include "variants/filter/planes_plan.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tensor_planes_filter {
 namespace {
 
 struct PlaneBands {
@@ -46,9 +46,8 @@ const Registration tensor_planes(Variant<FilterProblem>{
              // Outputs past the image are summed from unstaged bytes, and dropped, doubtful or not.
              .meant = {"uninitialised byte_filter.cuh"}},
     .accepts = [](const FilterProblem& problem) { return all_have_plans(problem, make_planes_plan); },
-    .priority = [](const FilterProblem&) { return 35; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tensor_planes_filter

@@ -1,6 +1,6 @@
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tiled_filter {
 namespace {
 
 constexpr int tile_height = 32;
@@ -42,10 +42,10 @@ void run(const FilterProblem& problem, Context& context) {
 const Registration tiled(Variant<FilterProblem>{
     .info = {.name = "tiled",
              .idea = "A tile in shared memory, and sums in double that track their own error; doubtful "
-                     "pixels are redone exactly."},
-    .priority = [](const FilterProblem&) { return 10; },
+                     "pixels are redone exactly.",
+             .takes_f16 = true},
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tiled_filter

@@ -1,7 +1,7 @@
 // What many libraries do. It saves a prefix sum, and gives other numbers on every run.
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::atomic_counter_label {
 namespace {
 
 void run(const LabelProblem& problem, Context& context) {
@@ -20,4 +20,4 @@ const Registration atomic_counter(Variant<LabelProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::atomic_counter_label

@@ -2,7 +2,7 @@
 // block is named by its first foreground pixel and not by its corner, which keeps the labels in raster order.
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::block_union_find_label {
 namespace {
 
 template <bool uniting>
@@ -56,9 +56,8 @@ const Registration block_union_find(Variant<LabelProblem>{
         [](const LabelProblem& problem) {
           return problem.connectivity == 8 && problem.join == Join::nonzero;
         },
-    .priority = [](const LabelProblem&) { return 25; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::block_union_find_label

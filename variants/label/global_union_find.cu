@@ -1,6 +1,6 @@
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::global_union_find_label {
 namespace {
 
 void run(const LabelProblem& problem, Context& context) {
@@ -16,4 +16,4 @@ const Registration global_union_find(Variant<LabelProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::global_union_find_label

@@ -1,7 +1,7 @@
 // In one row or one column, a component is a run, and a pixel's label is the number of runs started so far.
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::line_scan_label {
 namespace {
 
 constexpr int steps = 8;
@@ -78,9 +78,8 @@ const Registration line_scan(Variant<LabelProblem>{
              .idea = "In one dimension nothing needs uniting: labels are a prefix sum of the runs' starts.",
              .inputs = "images of one row, or of one column"},
     .accepts = [](const LabelProblem& problem) { return problem.in.widest == 1 || problem.in.tallest == 1; },
-    .priority = [](const LabelProblem&) { return 40; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::line_scan_label

@@ -4,10 +4,11 @@
 namespace pixelproof {
 namespace {
 
-__global__ void start_chunks(LabelProblem problem, RootCounts roots) {
+template <int threads>
+__global__ void __launch_bounds__(threads) start_chunks(LabelProblem problem, RootCounts roots) {
   follow_earlier_kernels();
   const int64_t chunks = roots.shares.total(problem.out);
-  const int64_t total = counts_to_starts(roots.chunks, chunks);
+  const int64_t total = counts_to_starts<threads>(roots.chunks, chunks);
   if (thread_rank() == 0 && problem.stats.count != nullptr) publish_count(problem.stats, total, problem.flag);
   if (problem.counts == nullptr) return;
   __syncthreads();
@@ -22,8 +23,10 @@ __global__ void start_chunks(LabelProblem problem, RootCounts roots) {
 }  // namespace
 
 void start_labels(const LabelProblem& problem, const RootCounts& roots, Context& context) {
-  launch_chained(context, {1, roots.shares.total(problem.out) > 4096 ? 1024U : 256U}, start_chunks, problem,
-                 roots);
+  with_flag(roots.shares.total(problem.out) > 4096, [&](auto many) {
+    constexpr int threads = many.value ? 1024 : chunk_items;
+    launch_chained(context, {1, threads}, start_chunks<threads>, problem, roots);
+  });
 }
 
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context) {

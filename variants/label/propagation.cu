@@ -1,7 +1,7 @@
 // The passes grow with a component's longest path, and the host waits for each.
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::propagation_label {
 namespace {
 
 __global__ void propagate(LabelProblem problem, Tiling tiling, unsigned* changed) {
@@ -39,10 +39,8 @@ void run(const LabelProblem& problem, Context& context) {
 const Registration propagation(Variant<LabelProblem>{
     .info = {.name = "propagation",
              .idea = "Neighbours take the smaller of their labels, until nothing changes."},
-    // Above global union-find only so that `plainest`, which checks large outputs, always finishes soon.
-    .priority = [](const LabelProblem&) { return 1; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::propagation_label

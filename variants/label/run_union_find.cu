@@ -1,12 +1,18 @@
-// A thread has one word, and a block a tile of 256. The input is read once, the output is written
-// once, and everything between them is small enough to stay in the L2 cache.
+// A thread has one word of 32 pixels, and a block a tile of 8 x 32 words. A node is a run of ones in a word.
+//
+//     thread 0                  thread 1
+//     ..111....1111.......111 | 1111.....11....     runs join across words,
+//     ....1111111........11.. | ........1111...     and to those that they touch above
+//     thread 8                  thread 9
+//
+// The input is read once, the output is written once, and all between them stays in the L2 cache.
 #include "runtime/chained_launch.cuh"
 #include "variants/common/groups.cuh"
 #include "variants/label/runs.cuh"
 #include "variants/label/union_find.cuh"
 #include "variants/label_stats/block_table.cuh"
 
-namespace pixelproof {
+namespace pixelproof::run_union_find_label {
 namespace {
 
 constexpr int threads = 256;
@@ -320,13 +326,17 @@ void run_tiles(const LabelProblem& problem, Context& context) {
       in, chunk_words, [](const ImageRecord& image) { return words_in(image.width, image.height); });
   const LaunchShape per_word{tiles.blocks(), threads};
 
+  // 1. Pack the bits, and unite within each tile.
   with_bits_of(in.type, [&]<class T>(T) {
     launch(context, per_word, unite_runs_in_tiles<T, tile_words>, problem, tiles, runs);
   });
+  // 2. Unite across the seams.
   const unsigned seams = tile_words == narrow ? 1 : (problem.connectivity == 8 ? 3 : 2);
   launch_chained(context, {tiles.blocks(), seams * warp_size}, unite_runs_across_seams, problem, tiles, runs);
+  // 3. Number the roots in raster order.
   launch_chained(context, {chunks.blocks(), threads}, count_run_roots, problem, chunks, runs, counts);
   start_labels(problem, counts, context);
+  // 4. Write the labels, and add up their stats.
   if (problem.stats.count == nullptr)
     return launch_chained(context, per_word, write_run_labels<false, tile_words>, problem, tiles, runs,
                           counts);
@@ -339,13 +349,6 @@ void run(const LabelProblem& problem, Context& context) {
   (problem.in.widest <= narrow * word_bits ? run_tiles<narrow> : run_tiles<wide>)(problem, context);
 }
 
-/// A few columns leave words mostly empty, and would take more than 4 bytes of scratch a pixel.
-int priority(const LabelProblem& problem) {
-  const Batch& in = problem.in;
-  const int64_t scratch_words = Runs::shares_of(in).total(in) * (Runs::scratch_per_word(in) + 1) + 16;
-  return scratch_words <= in.pixels ? 30 : 10;
-}
-
 const Registration run_union_find(Variant<LabelProblem>{
     .info = {.name = "run-union-find",
              .idea = "Union-find over runs of bit-packed rows, in tiles and then across seams; stats are "
@@ -355,9 +358,8 @@ const Registration run_union_find(Variant<LabelProblem>{
         [](const LabelProblem& problem) {
           return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27;
         },
-    .priority = priority,
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::run_union_find_label

@@ -1,6 +1,6 @@
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tiled_union_find_label {
 namespace {
 
 /// Whether a pixel's neighbour lies in its own tile.
@@ -54,9 +54,8 @@ void run(const LabelProblem& problem, Context& context) {
 const Registration tiled_union_find(Variant<LabelProblem>{
     .info = {.name = "tiled-union-find",
              .idea = "Union-find in each tile's shared memory, and then across the seams."},
-    .priority = [](const LabelProblem&) { return 20; },
     .run = run,
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tiled_union_find_label

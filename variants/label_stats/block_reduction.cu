@@ -1,4 +1,9 @@
-// A thread walks down a strip four pixels wide. While it meets just one label, nothing leaves its registers.
+// A block has a tile 128 pixels wide, and each thread walks down a strip of four.
+//
+//     lane      0         1         2
+//     warp 0  | 7 7 7 7 | 7 7 0 9 | 9 9 9 9 | ...     1. one label at a time, in registers
+//     warp 1  | 7 7 7 7 | 7 0 0 0 | 9 9 0 0 | ...     2. the block's table, when the label changes
+//                                                     3. global atomics, once for each label of the tile
 #include "variants/common/groups.cuh"
 #include "variants/label_stats/block_table.cuh"
 #include "variants/label_stats/keyed.cuh"
@@ -68,7 +73,6 @@ const Registration block_reduction(Variant<LabelStatsProblem>{
     .info = {.name = "block-reduction",
              .idea = "Registers, then a block's hash table in shared memory; only what overflows it, and "
                      "each tile's totals, use global atomics."},
-    .priority = [](const LabelStatsProblem&) { return 20; },
     .run = [](const LabelStatsProblem& problem,
               Context& context) { run_stats(problem, context, add_by_block_table); },
 });

@@ -1,7 +1,7 @@
 // Exact, but a large component sends every one of its pixels to the same few addresses.
 #include "variants/label_stats/keyed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::pixel_atomics_label_stats {
 namespace {
 
 __global__ void add_pixels(Keyed keyed, Tiling tiling) {
@@ -25,4 +25,4 @@ const Registration pixel_atomics(Variant<LabelStatsProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::pixel_atomics_label_stats

@@ -1,6 +1,6 @@
 #include "variants/label_stats/keyed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::warp_aggregated_label_stats {
 namespace {
 
 __global__ void add_warps(Keyed keyed, Tiling tiling) {
@@ -26,9 +26,8 @@ void add(const Keyed& keyed, Context& context) {
 const Registration warp_aggregated(Variant<LabelStatsProblem>{
     .info = {.name = "warp-aggregated",
              .idea = "The lanes that share a label add up first, and one of them does the atomics."},
-    .priority = [](const LabelStatsProblem&) { return 10; },
     .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add); },
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::warp_aggregated_label_stats

@@ -2,7 +2,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::blur_peers {
 namespace {
 
 bool accepts(const BlurProblem& problem) { return can_filter(problem) && problem.in.type != Type::s32; }
@@ -73,4 +73,4 @@ const Registration advanced(Variant<BlurProblem>{
 const Registration advanced_tall(stacked<BlurProblem, accepts_advanced, run_advanced>(advanced_info));
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::blur_peers

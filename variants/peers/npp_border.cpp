@@ -4,7 +4,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::border_peers {
 namespace {
 
 bool accepts(const BorderProblem& problem) {
@@ -58,4 +58,4 @@ const Registration copy_border(Variant<BorderProblem>{.info = info, .accepts = a
 const Registration tall(stacked<BorderProblem, accepts, run>(info));
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::border_peers

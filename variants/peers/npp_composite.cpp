@@ -5,7 +5,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::composite_peers {
 namespace {
 
 bool accepts(const CompositeProblem& problem) {
@@ -52,4 +52,4 @@ const Registration registered(Variant<CompositeProblem>{
     .run = run});
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::composite_peers

@@ -5,7 +5,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::convert_peers {
 namespace {
 
 bool from_floats(const ConvertProblem& problem) {
@@ -57,4 +57,4 @@ const Registration scale(Variant<ConvertProblem>{
         }});
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::convert_peers

@@ -6,7 +6,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::filter_peers {
 namespace {
 
 std::span<const float> values_of(const FilterProblem& problem) {
@@ -88,4 +88,4 @@ const Registration floating(Variant<FilterProblem>{
 const Registration floating_tall(stacked<FilterProblem, accepts_float, run_float>(float_info));
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::filter_peers

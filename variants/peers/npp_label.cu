@@ -7,7 +7,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::label_peers {
 namespace {
 
 __global__ void keep_foreground(Plane in, const Npp32u* labels, Plane out) {
@@ -76,4 +76,4 @@ const Registration compressed(Variant<LabelProblem>{
     .run = run<true>});
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::label_peers

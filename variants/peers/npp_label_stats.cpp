@@ -5,7 +5,7 @@
 
 #include "variants/peers/npp.hpp"
 
-namespace pixelproof::npp {
+namespace pixelproof::npp::label_stats_peers {
 namespace {
 
 /// Info reports an area and a box for every region, the background's too. The host drops those, and fills in
@@ -70,4 +70,4 @@ const Registration info_list(Variant<LabelStatsProblem>{
     .run = run_info});
 
 }  // namespace
-}  // namespace pixelproof::npp
+}  // namespace pixelproof::npp::label_stats_peers

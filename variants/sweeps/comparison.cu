@@ -4,7 +4,7 @@
 
 #include "ops/sweep.hpp"
 
-namespace pixelproof {
+namespace pixelproof::comparison_sweeps {
 namespace {
 
 constexpr unsigned threads = 256;
@@ -30,4 +30,4 @@ const Registration comparison(Variant<SweepComparison>{
     }});
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::comparison_sweeps

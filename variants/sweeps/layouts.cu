@@ -6,7 +6,7 @@
 #include "ops/sweep.hpp"
 #include "reference/byte_answers.hpp"
 
-namespace pixelproof {
+namespace pixelproof::layouts_sweeps {
 namespace {
 
 constexpr unsigned threads = 256;
@@ -123,4 +123,4 @@ const Registration layouts[] = {layout_of<Composites>("u8-pixels"), layout_of<Bl
                                 layout_of<Floats>("f32-to-u8"), layout_of<WindowSums>("u8-sums")};
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::layouts_sweeps

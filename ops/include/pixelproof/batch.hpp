@@ -112,7 +112,7 @@ struct Varying {
 
 struct BorderRule {
   BorderMode mode;
-  std::uint32_t bits[4];  ///< Each channel's constant: an `f32`'s bits, or an integer in two's complement.
+  std::uint32_t bits[4];  ///< Each channel's constant: a float's bits, or an integer in two's complement.
 };
 
 }  // namespace pixelproof

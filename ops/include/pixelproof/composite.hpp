@@ -17,8 +17,8 @@ struct CompositeParameters {
   Rounding rounding = Rounding::nearest_even;
 };
 
-/// Images of `u8`, `u16` or `f32`, whose last of two or four channels is alpha. The output may be either
-/// input.
+/// Images of `u8`, `u16`, `f32` or `f16`, whose last of two or four channels is alpha. The output may be
+/// either input.
 PIXELPROOF_API CallInfo composite(const Images& top, const Images& bottom, const Images& out,
                                   const CompositeParameters& parameters = {}, const Options& options = {});
 

@@ -9,12 +9,24 @@
 
 namespace pixelproof {
 
-/// The type of one sample. Only `label_stats` takes `u32`.
-enum class Type { u8, u16, s16, s32, f32, u32 };
+/// The type of one sample. Only `label` and `label_stats` take `u32`. `f16` is IEEE half precision, as CUDA's
+/// `__half` is.
+enum class Type { u8, u16, s16, s32, f32, u32, f16 };
 
 PIXELPROOF_HOST_DEVICE constexpr int size_of(Type type) {
-  if (type == Type::u8) return 1;
-  return type == Type::u16 || type == Type::s16 ? 2 : 4;
+  switch (type) {
+    case Type::u8:
+      return 1;
+    case Type::u16:
+    case Type::s16:
+    case Type::f16:
+      return 2;
+    case Type::s32:
+    case Type::u32:
+    case Type::f32:
+      return 4;
+  }
+  return 0;
 }
 
 enum class Layout {

@@ -7,7 +7,7 @@
 
 namespace pixelproof {
 
-/// How an exact result becomes an integer. `f32` results are always rounded to nearest-even.
+/// How an exact result becomes an integer. Floats are always rounded to nearest-even.
 enum class Rounding { nearest_even, nearest_away, toward_zero };
 
 /// What lies to the left of `abcd`.

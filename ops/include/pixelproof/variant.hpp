@@ -48,6 +48,8 @@ struct VariantInfo {
   /// With no line it covers the file. These are counted, and not shown.
   std::vector<std::string> meant{};
   Contract contract{};
+  /// Without this, or `f16` in its contract, it is given no input or output of that type.
+  bool takes_f16 = false;
 };
 
 /// `Problem` is an operator's checked arguments, such as `BlurProblem`.
@@ -56,8 +58,8 @@ struct Variant {
   VariantInfo info;
   /// Null takes every input.
   bool (*accepts)(const Problem&) = nullptr;
-  /// `auto` takes the highest among the exact, repeatable variants that accept. Null means 0, and `plainest`
-  /// takes the nearest to that.
+  /// For a variant that `auto`'s table does not name. The table's rows count as 0 to 60, and `auto` takes the
+  /// highest among the exact, repeatable variants that accept. Null means 0.
   int (*priority)(const Problem&) = nullptr;
   /// Queues the work on the context's stream.
   void (*run)(const Problem&, Context&) = nullptr;

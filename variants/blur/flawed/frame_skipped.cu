@@ -1,7 +1,7 @@
 #include "variants/blur/mean.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::frame_skipped_blur {
 namespace {
 
 struct InteriorOnly {
@@ -24,4 +24,4 @@ const Registration registered(Variant<BlurProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::frame_skipped_blur

@@ -1,7 +1,7 @@
 #include "variants/blur/mean.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::missing_barrier_blur {
 namespace {
 
 constexpr int tile_height = 8;
@@ -47,4 +47,4 @@ const Registration registered(Variant<BlurProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::missing_barrier_blur

@@ -1,7 +1,7 @@
 #include "variants/blur/mean.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::running_float_sum_blur {
 namespace {
 
 __global__ void run_down_columns(BlurProblem problem, Tiling tiling) {
@@ -47,4 +47,4 @@ const Registration registered(Variant<BlurProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::running_float_sum_blur

@@ -1,7 +1,7 @@
 #include "variants/blur/mean.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::sum_in_16_bits_blur {
 namespace {
 
 struct ShortSum {
@@ -21,4 +21,4 @@ const Registration registered(Variant<BlurProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::sum_in_16_bits_blur

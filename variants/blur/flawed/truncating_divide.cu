@@ -1,7 +1,7 @@
 #include "variants/blur/mean.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::truncating_divide_blur {
 namespace {
 
 struct Truncating {
@@ -21,4 +21,4 @@ const Registration registered(Variant<BlurProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::truncating_divide_blur

@@ -1,7 +1,7 @@
 #include "variants/border/placed.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::folded_once_border {
 namespace {
 
 __device__ int reflected(int64_t i, int length) {
@@ -32,4 +32,4 @@ const Registration registered(Variant<BorderProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::folded_once_border

@@ -1,7 +1,7 @@
 #include "variants/border/placed.cuh"
 #include "variants/common/flawed.cuh"
 
-namespace pixelproof {
+namespace pixelproof::pitch_ignored_border {
 namespace {
 
 struct PitchIgnored {
@@ -25,4 +25,4 @@ const Registration registered(Variant<BorderProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::pitch_ignored_border

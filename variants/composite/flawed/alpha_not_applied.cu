@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/composite/integer_arithmetic.cuh"
 
-namespace pixelproof {
+namespace pixelproof::alpha_not_applied_composite {
 namespace {
 
 struct NotApplied : IntegerArithmetic<uint8_t> {
@@ -24,4 +24,4 @@ const Registration registered(Variant<CompositeProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::alpha_not_applied_composite

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/composite/integer_arithmetic.cuh"
 
-namespace pixelproof {
+namespace pixelproof::mask_inverted_composite {
 namespace {
 
 struct Inverted : IntegerArithmetic<uint8_t> {
@@ -18,4 +18,4 @@ const Registration registered(Variant<CompositeProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::mask_inverted_composite

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/convert/affine.cuh"
 
-namespace pixelproof {
+namespace pixelproof::add_half_convert {
 namespace {
 
 struct AddHalf {
@@ -24,4 +24,4 @@ const Registration registered(Variant<ConvertProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::add_half_convert

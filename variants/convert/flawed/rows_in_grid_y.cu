@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/convert/affine.cuh"
 
-namespace pixelproof {
+namespace pixelproof::rows_in_grid_y_convert {
 namespace {
 
 __global__ void convert_rows(ConvertProblem problem) {
@@ -32,4 +32,4 @@ const Registration registered(Variant<ConvertProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::rows_in_grid_y_convert

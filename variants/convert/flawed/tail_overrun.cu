@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/convert/affine.cuh"
 
-namespace pixelproof {
+namespace pixelproof::tail_overrun_convert {
 namespace {
 
 struct WholeGroups {
@@ -30,4 +30,4 @@ const Registration registered(Variant<ConvertProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::tail_overrun_convert

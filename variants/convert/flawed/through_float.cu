@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/convert/affine.cuh"
 
-namespace pixelproof {
+namespace pixelproof::through_float_convert {
 namespace {
 
 struct ThroughFloat {
@@ -25,4 +25,4 @@ const Registration registered(Variant<ConvertProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::through_float_convert

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::convolving_filter {
 namespace {
 
 struct Convolving {
@@ -29,4 +29,4 @@ const Registration registered(Variant<FilterProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::convolving_filter

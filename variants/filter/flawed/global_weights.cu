@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::global_weights_filter {
 namespace {
 
 __device__ float current_weights[largest_filter_side * largest_filter_side];
@@ -37,4 +37,4 @@ const Registration registered(Variant<FilterProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::global_weights_filter

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/filter/weighted.cuh"
 
-namespace pixelproof {
+namespace pixelproof::unclamped_cast_filter {
 namespace {
 
 struct Unclamped {
@@ -32,4 +32,4 @@ const Registration registered(Variant<FilterProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::unclamped_cast_filter

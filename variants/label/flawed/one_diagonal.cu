@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::one_diagonal_label {
 namespace {
 
 struct Unite {
@@ -28,4 +28,4 @@ const Registration registered(Variant<LabelProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::one_diagonal_label

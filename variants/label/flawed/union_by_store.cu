@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/label/forest.cuh"
 
-namespace pixelproof {
+namespace pixelproof::union_by_store_label {
 namespace {
 
 struct Unite {
@@ -29,4 +29,4 @@ const Registration registered(Variant<LabelProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::union_by_store_label

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/label_stats/flawed/plain_stats.cuh"
 
-namespace pixelproof {
+namespace pixelproof::box_from_first_pixel_label_stats {
 namespace {
 
 struct FromFirst : PlainStats {
@@ -20,4 +20,4 @@ const Registration registered(Variant<LabelStatsProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::box_from_first_pixel_label_stats

@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/label_stats/flawed/plain_stats.cuh"
 
-namespace pixelproof {
+namespace pixelproof::float_centroids_label_stats {
 namespace {
 
 struct FloatCentroids : PlainStats {
@@ -24,4 +24,4 @@ const Registration registered(Variant<LabelStatsProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::float_centroids_label_stats

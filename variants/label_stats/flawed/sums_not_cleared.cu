@@ -1,7 +1,7 @@
 #include "variants/common/flawed.cuh"
 #include "variants/label_stats/flawed/plain_stats.cuh"
 
-namespace pixelproof {
+namespace pixelproof::sums_not_cleared_label_stats {
 namespace {
 
 struct NotCleared : PlainStats {
@@ -16,4 +16,4 @@ const Registration registered(Variant<LabelStatsProblem>{
 });
 
 }  // namespace
-}  // namespace pixelproof
+}  // namespace pixelproof::sums_not_cleared_label_stats

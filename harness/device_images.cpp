@@ -1,0 +1,157 @@
+#include "harness/device_images.hpp"
+
+#include <algorithm>
+
+#include "ops/refuse.hpp"
+#include "runtime/device.hpp"
+
+namespace pixelproof {
+namespace {
+constexpr std::int64_t guard_bytes = 256;  // Keeps the allocation's alignment.
+constexpr std::int64_t most_pixels = std::int64_t{1} << 40;
+constexpr int most_spacing = 1 << 16;
+}  // namespace
+
+DeviceImages::DeviceImages(std::vector<Shape> shapes, Layout layout, const Arrangement& arrangement,
+                           Stream stream, std::uint8_t poison)
+    : shapes_(std::move(shapes)),
+      layout_(layout),
+      ragged_(arrangement.ragged),
+      bottom_up_(arrangement.bottom_up),
+      stream_(stream),
+      poison_(poison) {
+  if (std::min(arrangement.offset, arrangement.padding) < 0 ||
+      std::max(arrangement.offset, arrangement.padding) > most_spacing) {
+    refuse("a case's offset and padding must be 0 to {}", most_spacing);
+  }
+  if (!ragged_ && std::ranges::count(shapes_, shapes_.front()) != std::ssize(shapes_))
+    refuse("the images of a tensor must have one shape");
+  const std::size_t per_buffer = ragged_ ? 1 : shapes_.size();
+  for (std::size_t first = 0; first < shapes_.size(); first += per_buffer) {
+    Extent extent = extent_of(shapes_[first], arrangement);
+    const std::int64_t start = extent.start;
+    for (std::size_t count = 0; count < per_buffer; ++count, extent.start += extent.image_pitch)
+      extents_.push_back(extent);
+    const std::int64_t end = extents_.back().start + extent.bytes(shapes_[first]);
+    const Buffer& buffer = buffers_.emplace_back(end + guard_bytes, stream);
+    device(stream.backend).fence(buffer.data() + start, end - start, "");
+  }
+  this->poison();
+}
+
+DeviceImages::Extent DeviceImages::extent_of(const Shape& shape, const Arrangement& arrangement) const {
+  if (shape.pixels() == 0)
+    refuse("an image is {} x {}, but each side must be at least 1", shape.width, shape.height);
+  if (shape.pixels() > most_pixels)
+    refuse("an image of {} x {} is beyond any device's memory", shape.width, shape.height);
+  const int sample_bytes = size_of(shape.type);
+  const auto padded = [&](std::int64_t bytes) { return arrangement.padded(bytes, sample_bytes); };
+  Extent extent{.buffer = buffers_.size(),
+                .start = guard_bytes + std::int64_t{arrangement.offset} * sample_bytes};
+  extent.planes = layout_ == Layout::planar ? shape.channels : 1;
+  extent.row_bytes = shape.width * shape.channels / extent.planes * sample_bytes;
+  extent.row_pitch = padded(extent.row_bytes);
+  extent.plane_pitch = padded(extent.row_pitch * shape.height);
+  extent.image_pitch = padded(extent.plane_pitch * extent.planes);
+  return extent;
+}
+
+ImageView DeviceImages::view(std::size_t index, Type type) const {
+  const Shape& shape = shapes_[index];
+  const Extent& extent = extents_[index];
+  const std::int64_t top = extent.start + (bottom_up_ ? (shape.height - 1) * extent.row_pitch : 0);
+  return {buffers_[extent.buffer].data() + top,
+          type,
+          shape.width,
+          shape.height,
+          shape.channels,
+          ragged_ ? 1 : std::ssize(shapes_),
+          layout_,
+          bottom_up_ ? -extent.row_pitch : extent.row_pitch,
+          extent.plane_pitch,
+          extent.image_pitch};
+}
+
+Images DeviceImages::as(Type type) const {
+  if (!ragged_) return view(0, type);
+  std::vector<ImageView> views;
+  views.reserve(shapes_.size());
+  for (std::size_t index = 0; index < shapes_.size(); ++index) {
+    views.push_back(view(index, type == shapes_.front().type ? shapes_[index].type : type));
+  }
+  return RaggedBatch(views, stream_);
+}
+
+bool DeviceImages::is_packed(std::size_t index) const {
+  return !bottom_up_ && extents_[index].planes == 1 && extents_[index].row_pitch == extents_[index].row_bytes;
+}
+
+template <class Visit>
+void DeviceImages::for_each_run(std::size_t index, Visit visit) const {
+  const Shape& shape = shapes_[index];
+  const Extent& extent = extents_[index];
+  for (std::int64_t y = 0; y < shape.height; ++y) {
+    const std::int64_t row = (bottom_up_ ? shape.height - 1 - y : y) * extent.row_pitch;
+    if (extent.planes == 1) {
+      visit(shape.index(0, y, 0), row, extent.row_bytes);
+      continue;
+    }
+    for (int channel = 0; channel < shape.channels; ++channel) {
+      for (std::int64_t x = 0; x < shape.width; ++x) {
+        visit(shape.index(x, y, channel), channel * extent.plane_pitch + row + x * size_of(shape.type),
+              size_of(shape.type));
+      }
+    }
+  }
+}
+
+void DeviceImages::upload(std::size_t index, const Image& image) {
+  const Extent& extent = extents_[index];
+  Buffer& buffer = buffers_[extent.buffer];
+  if (is_packed(index)) return buffer.upload(image.bytes.data(), image.bytes.size(), extent.start);
+  std::vector<std::uint8_t> laid_out(extent.bytes(image), poison_);
+  for_each_run(index, [&](std::int64_t sample, std::int64_t at, std::int64_t bytes) {
+    std::memcpy(&laid_out[at], image.address(sample), bytes);
+  });
+  buffer.upload(laid_out.data(), laid_out.size(), extent.start);
+}
+
+Image DeviceImages::download(std::size_t index) const {
+  const Extent& extent = extents_[index];
+  Image image(shapes_[index]);
+  std::vector<std::uint8_t> laid_out(is_packed(index) ? 0 : extent.bytes(image));
+  std::vector<std::uint8_t>& landing = is_packed(index) ? image.bytes : laid_out;
+  buffers_[extent.buffer].download(landing.data(), landing.size(), extent.start);
+  if (is_packed(index)) return image;
+  for_each_run(index, [&](std::int64_t sample, std::int64_t at, std::int64_t bytes) {
+    std::memcpy(image.address(sample), &laid_out[at], bytes);
+  });
+  return image;
+}
+
+void DeviceImages::poison() {
+  for (const Buffer& buffer : buffers_)
+    device(stream_.backend).fill(buffer.data(), poison_, buffer.size(), stream_.handle);
+}
+
+std::optional<std::string> DeviceImages::stray_write() const {
+  std::size_t index = 0;
+  for (const Buffer& buffer : buffers_) {
+    std::vector<std::uint8_t> bytes(buffer.size());
+    buffer.download(bytes.data(), bytes.size());
+    const Extent& first = extents_[index];
+    for (; index < extents_.size() && extents_[index].buffer == first.buffer; ++index) {
+      for_each_run(index, [&](std::int64_t /*sample*/, std::int64_t at, std::int64_t count) {
+        std::memset(&bytes[extents_[index].start + at], poison_, count);
+      });
+    }
+    const auto stray = std::ranges::find_if(bytes, [&](std::uint8_t byte) { return byte != poison_; });
+    if (stray != bytes.end()) {
+      return fmt::format("byte {} from its start, where rows are {} bytes long and {} apart",
+                         stray - bytes.begin() - first.start, first.row_bytes, first.row_pitch);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace pixelproof

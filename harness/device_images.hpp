@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ops/case.hpp"
+
+namespace pixelproof {
+
+/// A batch in device memory, laid out as a case asks, with poison before it, after it and in all its padding.
+class DeviceImages {
+ public:
+  DeviceImages(std::vector<Shape> shapes, Layout layout, const Arrangement& arrangement, Stream stream,
+               std::uint8_t poison);
+
+  /// The batch as an operator takes it. Another type of the same width reads the same bytes.
+  [[nodiscard]] Images as(Type type) const;
+  [[nodiscard]] Images images() const { return as(shapes_.front().type); }
+  [[nodiscard]] std::span<const Buffer> buffers() const { return buffers_; }
+
+  void upload(std::size_t index, const Image& image);
+  [[nodiscard]] Image download(std::size_t index) const;
+  void poison();
+  /// Where a byte outside the images no longer holds the poison.
+  [[nodiscard]] std::optional<std::string> stray_write() const;
+
+ private:
+  /// One image's bytes in a buffer, from the first of its lowest row.
+  struct Extent {
+    std::size_t buffer;
+    std::int64_t start, row_bytes, row_pitch, plane_pitch, image_pitch;
+    int planes;
+
+    [[nodiscard]] std::int64_t bytes(const Shape& shape) const {
+      return (planes - 1) * plane_pitch + (shape.height - 1) * row_pitch + row_bytes;
+    }
+  };
+
+  [[nodiscard]] Extent extent_of(const Shape& shape, const Arrangement& arrangement) const;
+  [[nodiscard]] ImageView view(std::size_t index, Type type) const;
+  [[nodiscard]] bool is_packed(std::size_t index) const;
+  /// Calls `visit(sample, byte, count)` for each run of samples, with its place in the image's extent.
+  template <class Visit>
+  void for_each_run(std::size_t index, Visit visit) const;
+
+  std::vector<Shape> shapes_;
+  Layout layout_;
+  bool ragged_, bottom_up_;
+  Stream stream_;
+  std::uint8_t poison_;
+  std::vector<Extent> extents_;
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace pixelproof

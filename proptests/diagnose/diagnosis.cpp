@@ -1,0 +1,24 @@
+#include "proptests/diagnose/diagnosis.hpp"
+
+#include "harness/compare/compare.hpp"
+#include "proptests/diagnose/pixels.hpp"
+#include "proptests/properties.hpp"
+
+namespace pixelproof {
+
+Diagnosis diagnose_item(const Operator& op, const Job& job, const Answer& right, const Answer& got) {
+  if (const auto own = properties_of(op.name).diagnose) return own(job, right, got);
+  if (!op.has_image()) return wrong_stats();
+  return diagnose_pixels(pixel_definition_of(op.name), job, right.image, got.image);
+}
+
+Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::vector<Answer> right) {
+  if (got.size() != test.items.size()) return {};
+  if (right.empty()) right = reference_answers(test);
+  if (judge_shapes(right, got)) return {};
+  const auto [one, other] = std::ranges::mismatch(right, got);
+  return one == right.end() ? Diagnosis{}
+                            : diagnose_item(test.descriptor(), test.job(one - right.begin()), *one, *other);
+}
+
+}  // namespace pixelproof

@@ -1,0 +1,66 @@
+#include "ops/operators/convert.hpp"
+
+#include <fmt/format.h>
+
+#include "proptests/generate/generators.hpp"
+#include "proptests/properties.hpp"
+
+namespace pixelproof::convert_op {
+namespace {
+
+reference::Proxies through_f32(const PixelDefinition& definition, const Job& job, const Region& region) {
+  const std::vector narrowed{definition.rounded({job.inputs, {{"to", "f32"}}}, region)};
+  Flags flags = job.flags;
+  flags["to"] = name_of(definition.op.output_shape(job).type);
+  return definition.proxies({narrowed, flags}, narrowed[0].whole());
+}
+
+Law::Instance widening_is_undone(Draw& draw) {
+  const Type narrow = draw.pick({Type::u8, Type::u16, Type::s16});
+  const Image image = draw_small_image(draw, narrow, draw_channels(draw));
+  const std::string factor = draw.pick({"1", "255", "65535"});
+  return [=](const Law::Solve& solve) {
+    const Image wide = solve({"convert", {{"to", "f32"}, {"divisor", factor}}, {{{image}}}});
+    return solve({"convert", {{"to", std::string(name_of(narrow))}, {"scale", factor}}, {{{wide}}}}) == image;
+  };
+}
+
+std::vector<Suspect> suspects(const Job& job) {
+  std::vector<Suspect> all;
+  if (parameters_of(job.flags).divisor == 255) all.push_back(dividing_by_256());
+  if (job.inputs[0].type == Type::s32)
+    all.push_back(by_arithmetic({"narrow-accumulator", "it holds the input in an f32"}, through_f32));
+  return all;
+}
+
+void conventions(Library library, Case& /*test*/, Conventions& theirs) {
+  if (library == Library::opencv) theirs.claim = Accuracy::bounded;
+}
+
+Case generate(Draw& draw) {
+  Case test = draw_batch(draw, ConvertProblem::op);
+  const Type from = draw.one_in(3) ? draw.pick({Type::f32, Type::f32, Type::f16}) : draw_type(draw);
+  const Type to = draw_type(draw);
+  const int channels = draw_channels(draw);
+  test.flags["to"] = name_of(to);
+  draw_rounding(draw, test.flags);
+  if (draw.one_in(2)) test.flags["scale"] = fmt::format("{}", draw_coefficient(draw));
+  if (draw.one_in(3)) test.flags["divisor"] = std::to_string(draw_divisor(draw));
+  if (draw.one_in(3)) test.flags["offset"] = fmt::format("{}", draw_coefficient(draw));
+  test.placement.in_place = size_of(from) == size_of(to) && draw.one_in(4);
+  std::vector<Size> sizes = draw_sizes(draw, test, 3000, channels);
+  if (sizes.size() == 1 && channels == 1 && draw.tile_scale == 0 && !draw.whole_vectors && draw.one_in(4))
+    sizes = {{1, draw.between(65536, 66000)}};
+  for (std::size_t item = 0; item < sizes.size(); ++item)
+    test.items[item].inputs = {draw_image(draw, {from, sizes[item].width, sizes[item].height, channels})};
+  return test;
+}
+
+const bool attached =
+    attach(ConvertProblem::op, {.generate = generate,
+                                .laws = {{"converting to f32 and back changes nothing", widening_is_undone}},
+                                .suspects = suspects,
+                                .conventions = conventions});
+
+}  // namespace
+}  // namespace pixelproof::convert_op

@@ -1,0 +1,39 @@
+// What the verifier attaches to an operator, from its file in proptests/operators/.
+#pragma once
+
+#include "proptests/diagnose/diagnosis.hpp"
+#include "proptests/diagnose/suspects.hpp"
+#include "proptests/generate/draw.hpp"
+#include "proptests/judge/conventions.hpp"
+
+namespace pixelproof {
+
+/// Something that must hold of an operator's outputs, whoever computes them.
+struct Law {
+  /// The output of a case's first item.
+  using Solve = std::function<Image(const Case&)>;
+  /// The law for one drawn input.
+  using Instance = std::function<bool(const Solve&)>;
+
+  std::string name;
+  Instance (*draw)(Draw&);
+  int cases_per_instance = 5;  ///< A costly law is tried less often.
+};
+
+struct Properties {
+  std::function<Case(Draw&)> generate;
+  std::vector<Law> laws{};
+  /// Mistakes that only this operator can make. Those that follow from its parameters are tried anyway.
+  std::vector<Suspect> (*suspects)(const Job&) = nullptr;
+  /// In place of the search among suspects, for an output that does not hold levels.
+  Diagnosis (*diagnose)(const Job&, const Answer& right, const Answer& got) = nullptr;
+  /// Where a library means something else by this operator. Flags that were given win over its defaults.
+  void (*conventions)(Library, Case&, Conventions&) = nullptr;
+};
+
+/// Call it from the initialiser of a variable at namespace scope.
+bool attach(const std::string& op, Properties properties);
+
+const Properties& properties_of(const std::string& op);
+
+}  // namespace pixelproof

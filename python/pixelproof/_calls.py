@@ -1,0 +1,122 @@
+"""The call behind each function of _operators.py, which the build writes from the descriptors."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._descriptors import OPERATORS, Operator, Parameter, keyword_of
+from ._images import HostArray
+from ._libraries import Array
+from ._operands import Operand, Operands, Options, bytes_of
+from ._parameters import Flags, text_of
+
+FLAG_BAD_LABEL = 2
+FIRST_CAPACITY = 1 << 12
+
+
+def is_for_each_image(parameter: Parameter, value: Any) -> bool:
+    if not parameter.per_image or not isinstance(value, list):
+        return False
+    return parameter.kind != "weights" or (len(value) > 0 and np.ndim(value[0]) == 2)
+
+
+def set_flag(flags: Flags, parameter: Parameter, value: Any) -> None:
+    if parameter.kind == "samples" and np.size(value) == 0:
+        return
+    if (text := text_of(parameter, value)) and text != parameter.default:
+        flags[parameter.name] = text
+
+
+def flags_for(op: Operator, values: dict[str, Any], count: int) -> tuple[Flags, list[Flags]]:
+    """The batch's flags; and each image's, if any value is a list."""
+    flags: Flags = {}
+    lists = []
+    for name, value in values.items():
+        parameter = op.parameters[name]
+        if is_for_each_image(parameter, value):
+            lists.append((parameter, value))
+        elif not (isinstance(value, int | str) and str(value) == parameter.default):
+            set_flag(flags, parameter, value)
+    each = [dict(flags) for _ in range(count if lists else 0)]
+    for parameter, listed in lists:
+        if len(listed) != count:
+            raise ValueError(
+                f"a list gives one value for each of the {count} images; write a pair as a tuple"
+            )
+        for own, value in zip(each, listed, strict=True):
+            set_flag(own, parameter, value)
+    return flags, each
+
+
+def output_for(op: Operator, operands: Operands, each: list[Flags], out: Array) -> tuple[Array, str | None]:
+    """`out`, or new arrays; and the axes, where a batch of any kind gives one tensor."""
+    inputs = operands.first
+
+    def shape(like: Operand, flags: Flags) -> tuple[str, int, int, int]:
+        return _core.output_shape(op.name, flags, (like.type, *(like.sides[axis] for axis in "hwc"), b""))
+
+    def allocate(like: Operand, flags: Flags, axes: str | None = None, **sides: int) -> Array:
+        name, height, width, channels = shape(like, flags)
+        axes = axes or ("hwc" if like.axes == "hw" and channels > 1 else None)
+        return operands.allocate(like, name, axes, h=height, w=width, c=channels, **sides)
+
+    shapes = {shape(inputs[0], flags) for flags in each}
+    stacks = op.stacking in each[0]
+    into_tensor = bool(op.stacking) and operands.ragged and out is not None and not isinstance(out, list)
+    axes = ("nchw" if inputs[0].axes.endswith("chw") else "nhwc") if stacks or into_tensor else None
+    if out is not None:
+        return out, axes
+    if stacks:
+        return allocate(inputs[0], each[0], axes, n=operands.count), axes
+    if operands.ragged:
+        every = each * len(inputs) if len(each) == 1 else each
+        return [allocate(like, flags) for like, flags in zip(inputs, every, strict=False)], None
+    if len(shapes) > 1:
+        advice = "pass a list of images" + (f", or {op.stacking}" if op.stacking else "")
+        raise ValueError(f"these parameters give the images different sizes: {advice}")
+    return allocate(inputs[0], each[0]), None
+
+
+def table_from(op: Operator, flags: Flags, inputs: list[_core.Images], call: _core.Call) -> HostArray:
+    """The first row's room holds the count and the error flag. A table that does not fit is made again."""
+    capacity = FIRST_CAPACITY
+    while True:
+        memory = _core.Buffer((capacity + 1) * op.row.itemsize, call)
+        head = np.zeros(2, np.int64)
+        memory.upload(bytes_of(head))
+        _core.run(op.name, flags, [], inputs, memory, call)
+        memory.download(bytes_of(head), 0)
+        count, flag = map(int, head)
+        if flag & FLAG_BAD_LABEL:
+            raise ValueError("a label is negative, or above the largest")
+        if count <= capacity:
+            rows = np.empty(count, op.row)
+            memory.download(bytes_of(rows), op.row.itemsize)
+            return rows
+        capacity = count
+
+
+def call(name: str, arrays: list[Array], values: dict[str, Any], out: Array, options: Options) -> Array:
+    op = OPERATORS[name]
+    try:
+        with Operands(arrays[0], options, takes_bool=op.inputs[0].holds == "regions") as operands:
+            flags, each = flags_for(op, values, operands.count)
+            inputs = [operands.source]
+            for array, described in zip(arrays[1:], [*op.inputs, op.extra][1:], strict=False):
+                # A mask is one plane, whatever the layout of the others.
+                is_plane = (
+                    described
+                    and described.holds == "shares"
+                    and (array[0] if isinstance(array, list) else array).ndim == 2
+                )
+                inputs.append(operands.input(array, "hw" if is_plane else None))
+            if op.output == "table":
+                return table_from(op, flags, inputs, operands.call)
+            out, axes = output_for(op, operands, each or [flags], out)
+            _core.run(name, flags, each, inputs, operands.output(out, axes), operands.call)
+    except ValueError as error:
+        error.args = (re.sub(r"(?<![\w'-])--([a-z-]+)", lambda flag: keyword_of(flag[1]), str(error)),)
+        raise
+    return out

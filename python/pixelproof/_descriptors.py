@@ -1,0 +1,68 @@
+"""The operators, as their descriptors in ops/ declare them."""
+
+import json
+import keyword
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _core
+
+
+def keyword_of(flag: str) -> str:
+    name = flag.replace("-", "_")
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: str
+    form: str
+    help: str
+    default: str  # Its text, or empty.
+    allowed: str
+    value: str
+    per_image: bool
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    holds: str
+    types: list[str]
+
+
+class Operator:
+    def __init__(self, record: dict[str, Any]) -> None:
+        self.record = record
+        self.name: str = record["name"]
+        self.output: str = record["output"]
+        self.stacking: str = record["stacking"]
+        self.inputs = [Input(**each) for each in record["inputs"]]
+        self.extra = Input(**record["extra"]["input"]) if record["extra"] else None
+        # By keyword. Only `run` draws pictures.
+        self.parameters = {
+            keyword_of(each["name"]): Parameter(**each)
+            for each in record["parameters"]
+            if each["kind"] != "picture-file"
+        }
+
+    @cached_property
+    def row(self) -> np.dtype[Any]:
+        """A row of its table, as it lies in device memory."""
+        table = self.record["table"]
+        keys = {"names": "name", "formats": "dtype", "offsets": "offset"}
+        fields: Any = {key: [column[ours] for column in table["columns"]] for key, ours in keys.items()}
+        return np.dtype(fields | {"itemsize": table["row_bytes"]})
+
+
+OPERATORS = {record["name"]: Operator(record) for record in json.loads(_core.operators())}
+
+
+def operator_named(name: str) -> Operator:
+    if name not in OPERATORS:
+        raise ValueError(f"operator: '{name}' is not one of {', '.join(OPERATORS)}")
+    return OPERATORS[name]

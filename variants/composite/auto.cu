@@ -1,0 +1,23 @@
+#include <pixelproof/composite.hpp>
+
+#include "ops/auto_table.hpp"
+#include "variants/common/groups.cuh"
+
+namespace pixelproof::auto_composite {
+namespace {
+
+bool has_long_unaligned_rows(const CompositeProblem& given) {
+  CompositeProblem problem = given;
+  join_rows(problem.top, problem.bottom, problem.out);
+  return std::min({problem.top.alignment, problem.bottom.alignment, problem.out.alignment}) < vector_bytes &&
+         problem.out.widest >= 256;
+}
+
+const AutoTable<CompositeProblem> table{
+    {"packed-flat"},    {"packed-spans", has_long_unaligned_rows},
+    {"packed"},         {"packed-blend"},
+    {"checked-double"}, {"integer-division"},
+};
+
+}  // namespace
+}  // namespace pixelproof::auto_composite
