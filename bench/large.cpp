@@ -30,11 +30,13 @@ std::string failure_on(const Case& test, Backend backend) {
   return mismatch ? describe(*mismatch) : "";
 }
 
+Workload usual_workload(const std::string& op) {
+  return std::ranges::min(workloads_of(op, Suite::headline), {}, &Workload::suite);
+}
+
 }  // namespace
 
-Case usual_case(const Operator& op) {
-  return std::ranges::min(workloads_of(op.name, Suite::headline), {}, &Workload::suite).make();
-}
+Case usual_case(const Operator& op) { return usual_workload(op.name).make(); }
 
 Case tiled_case(const Case& source, std::int64_t width, std::int64_t height, std::int64_t images) {
   Case test{source.op, source.flags, std::vector<Item>(images)};
@@ -42,6 +44,7 @@ Case tiled_case(const Case& source, std::int64_t width, std::int64_t height, std
     for (const Image& input : source.items.front().inputs)
       test.items[index].inputs.push_back(tiled(input, width, height, index));
   }
+  if (const auto refit = usual_workload(source.op).refit) refit(test);
   return test;
 }
 

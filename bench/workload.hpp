@@ -32,6 +32,8 @@ struct Workload {
   std::vector<std::string> too_slow{};
   /// The variant that the others are checked against.
   std::string baseline = "plainest";
+  /// Mends its case once the images have been given another size.
+  void (*refit)(Case&) = nullptr;
 };
 
 /// Call it from the initialiser of a variable at namespace scope.

@@ -213,12 +213,29 @@ const GotFile* image_beside(const GotFile& table, const std::vector<GotFile>& fi
   return images[std::ranges::find(tables, &table) - tables.begin()];
 }
 
+/// Where the output's size is a required flag, the first output tells it. A dump's format does not, as
+/// `--raw` is counted by file.
+Inputs with_size_of_output(const CheckArguments& arguments) {
+  Inputs inputs = arguments.inputs;
+  const Parameter* size = inputs.op.empty() ? nullptr : find_operator(inputs.op).stacking;
+  if (size == nullptr || size->form != Parameter::Form::required || size->is_in(inputs.flags) ||
+      !is_image_path(arguments.got.front()))
+    return inputs;
+  const std::string& layout = inputs.layout_out.empty() ? inputs.layout : inputs.layout_out;
+  std::optional<Axes> axes;
+  if (layout.ends_with("chw"))
+    axes = inputs.files.size() > 1 ? Axes::nchw : parse_enum<Axes>(layout, "--layout");
+  const StoredImage first = read_images(arguments.got.front(), axes).images.front();
+  inputs.flags[size->name] = fmt::format("{}x{}", first.width, first.height);
+  return inputs;
+}
+
 }  // namespace
 
 int check(const Common& common, const CheckArguments& arguments) {
   const auto library = parse_enum<Library>(arguments.library, "--as");
   FileReader reader(arguments.inputs.raw);
-  LoadedCase loaded = load_case(arguments.inputs, reader);
+  LoadedCase loaded = load_case(with_size_of_output(arguments), reader);
   const Conventions conventions = apply_conventions(library, loaded.test);
   Stage(loaded.test, Backend::sim, 0).run({.dry_run = true});  // Refuses what `run` would.
   const GotFiles got = read_got_files(arguments.got, loaded, conventions, reader);
@@ -228,6 +245,7 @@ int check(const Common& common, const CheckArguments& arguments) {
   Checker checker(loaded, conventions);
   Json verdicts = Json::array();
   Names diagnosis;
+  Json near = Json::array();
   const auto add = [&](const std::string& name, const std::optional<Json>& finding, bool rounded = false) {
     Json& verdict =
         verdicts.emplace_back(plain_verdict(arguments.inputs.op, "peer", name, 1, finding ? "wrong" : ""));
@@ -237,6 +255,7 @@ int check(const Common& common, const CheckArguments& arguments) {
           rounded ? fmt::format(", once rounded to {}", name_of(loaded.test.output_shape().type)) : "");
     verdict["findings"] = Json::array({*finding});
     print_finding(name, *finding);
+    for (const Json& each : finding->value("near", Json::array())) near.push_back(each);
     for (const std::string cause : finding->at("diagnosis")) {
       if (std::ranges::count(diagnosis, cause) == 0) diagnosis.push_back(cause);
     }
@@ -263,7 +282,8 @@ int check(const Common& common, const CheckArguments& arguments) {
     write_document(common.json, results_schema,
                    {{"context", results_context(common, Backend::sim)},
                     {"verdicts", verdicts},
-                    {"diagnosis", diagnosis}});
+                    {"diagnosis", diagnosis},
+                    {"near", near}});
   }
   return std::ranges::any_of(verdicts, [](const Json& verdict) { return verdict.at("failed") == true; })
              ? status_finding

@@ -29,6 +29,7 @@ struct Inputs {
   Names files;
   Flags flags;
   Names raw;  ///< The formats of the files that are dumps.
+  std::string layout_out{};
 };
 
 /// As the usage shows them, such as "TOP and BOTTOM".

@@ -68,15 +68,38 @@ Json error_map(const Finding& finding) {
   return rows;
 }
 
+std::string causes_text(const std::vector<Cause>& causes) {
+  Names texts;
+  for (const Cause& cause : causes) texts.push_back(fmt::format("{} ({})", cause.name, cause.detail));
+  return fmt::format("{}", fmt::join(texts, " and "));
+}
+
+bool is_near_miss(const Diagnosis& diagnosis) {
+  return diagnosis.fits.empty() && diagnosis.closest && diagnosis.closest->is_near;
+}
+
+Json closest_json(const Closest& closest) {
+  const std::string left =
+      closest.wrong == 0
+          ? "no error"
+          : fmt::format("{} of {} samples off, by at most {:.4g} and by {:.3g} on average", closest.wrong,
+                        closest.samples, closest.largest_error, closest.mean_error);
+  return {{"flags", closest.flags},
+          {"wrong", closest.wrong},
+          {"largest_error", closest.largest_error},
+          {"mean_error", closest.mean_error},
+          {"libraries", closest.libraries},
+          {"text",
+           fmt::format("{}{}, leaving {}", closest.flags.empty() ? "the defaults" : flags_text(closest.flags),
+                       closest.causes.empty() ? " (as asked)" : "", left)}};
+}
+
 }  // namespace
 
 std::string cause_text(const Diagnosis& diagnosis) {
+  if (is_near_miss(diagnosis)) return "nearly " + causes_text(diagnosis.closest.value().causes);
   Names fits;
-  for (const std::vector<Cause>& fit : diagnosis.fits) {
-    Names causes;
-    for (const Cause& cause : fit) causes.push_back(fmt::format("{} ({})", cause.name, cause.detail));
-    fits.push_back(fmt::format("{}", fmt::join(causes, " and ")));
-  }
+  std::ranges::transform(diagnosis.fits, std::back_inserter(fits), causes_text);
   if (!fits.empty()) return fmt::format("{}", fmt::join(fits, "; or "));
   return diagnosis.structure.empty()
              ? ""
@@ -99,6 +122,11 @@ Json record_finding(const Finding& finding, const std::optional<std::filesystem:
               {"diagnosis", names},
               {"cause", cause_text(finding.diagnosis)},
               {"error_map", error_map(finding)}};
+  if (const auto& closest = finding.diagnosis.closest) {
+    record["closest"] = closest_json(*closest);
+    for (const Cause& cause : is_near_miss(finding.diagnosis) ? closest->causes : std::vector<Cause>())
+      record["near"].push_back({{"cause", cause.name}, {"share", closest->share_mended}});
+  }
   if (folder) record["case_file"] = save_case(finding, *folder);
   return record;
 }
@@ -107,7 +135,14 @@ std::string finding_text(const Json& finding) {
   const auto line = [&](const char* label, const char* key) {
     return finding.value(key, "").empty() ? "" : fmt::format("  {}{}\n", label, finding.value(key, ""));
   };
-  std::string text = line("", "message") + line("cause: ", "cause") + line("case: ", "case");
+  std::string text = line("", "message") + line("cause: ", "cause");
+  if (finding.contains("closest")) {
+    const Json& closest = finding.at("closest");
+    text += fmt::format("  closest: {}\n", closest.value("text", ""));
+    if (const Names libraries = closest.at("libraries"); !libraries.empty())
+      text += fmt::format("  defined so in: {}\n", fmt::join(libraries, "; "));
+  }
+  text += line("case: ", "case");
   for (const std::string row : finding.at("input")) text += "    " + row + "\n";
   return text + line("saved: ", "case_file");
 }

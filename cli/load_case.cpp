@@ -36,12 +36,27 @@ void note_rounded_flags(const Case& test) {
   for (const auto& [name, text] : test.flags) {
     const Parameter::Kind kind = test.descriptor().find(name)->kind;
     const bool holds_f32 = kind == Parameter::Kind::samples && test.first_input().type == Type::f32;
-    if (kind != Parameter::Kind::real && !holds_f32) continue;
+    if (kind != Parameter::Kind::real && kind != Parameter::Kind::reals && !holds_f32) continue;
     for (const std::string_view number : split(text, ',')) {
       const std::string change = whole_number_change(std::strtold(std::string(number).c_str(), nullptr));
       if (!change.empty()) print_note("--" + name, change);
     }
   }
+}
+
+/// One channel that comes from several has no axis, unless the file is a batch.
+Axes output_axes(const Inputs& inputs, const Case& test, Axes of_input) {
+  const int channels = test.output_shape().channels;
+  if (inputs.layout_out.empty()) {
+    if (channels == test.first_input().channels || of_input == Axes::nhwc || of_input == Axes::nchw)
+      return of_input;
+    return channels == 1 ? Axes::hw : (of_input == Axes::hw ? Axes::hwc : of_input);
+  }
+  const auto axes = parse_enum<Axes>(inputs.layout_out, "--layout-out");
+  if (test.items.size() > 1 && axes != Axes::nhwc && axes != Axes::nchw)
+    refuse("--layout-out: there are {} images, so it must be nhwc or nchw", test.items.size());
+  if (axes == Axes::hw && channels > 1) refuse("--layout-out: hw cannot hold {} channels", channels);
+  return axes;
 }
 
 }  // namespace
@@ -65,6 +80,9 @@ LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
   if (inputs.op.empty()) refuse("name an operator; see `pixelproof list`");
   const Operator& op = find_operator(inputs.op);
   const bool stacking = op.stacking != nullptr && op.stacking->is_in(inputs.flags);
+  if (op.stacking != nullptr && op.stacking->form == Parameter::Form::required && !stacking)
+    refuse("{} needs --{} {}", op.name, op.stacking->name, op.stacking->value_name);
+  if (!op.changes_layout && !inputs.layout_out.empty()) refuse("--layout-out is not a flag of {}", op.name);
   if (!stacking && inputs.files.size() != op.inputs.size()) {
     refuse("{} takes {}, but {} {} given", inputs.op, input_names(op, " and "), inputs.files.size(),
            inputs.files.size() == 1 ? "file was" : "files were");
@@ -81,7 +99,11 @@ LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
     operands.push_back({path, reader.read(path, axes, use)});
   }
   fit_operands(operands, loaded);
-  if (!stacking) loaded.axes = operands.front().file.axes;
+  if (const Axes first = operands.front().file.axes;
+      !stacking || op.stacking->form == Parameter::Form::required) {
+    const bool adds_axis = stacking && operands.size() > 1;
+    loaded.axes = adds_axis ? (layout_of(first) == Layout::planar ? Axes::nchw : Axes::nhwc) : first;
+  }
   for (auto& [path, file, images] : operands) {
     const bool adds_items = items.empty() || stacking;
     if (!adds_items && images.size() != items.size())
@@ -93,6 +115,10 @@ LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
 
   Placement& placement = loaded.test.placement;
   placement.layout = layout_of(loaded.axes);
+  if (op.changes_layout) {
+    loaded.axes = output_axes(inputs, loaded.test, loaded.axes);
+    if (layout_of(loaded.axes) != placement.layout) placement.output_layout = layout_of(loaded.axes);
+  }
   const auto like_the_first = [&](const Item& item) {
     return std::ranges::equal(item.inputs, items.front().inputs, {}, &Image::shape, &Image::shape);
   };

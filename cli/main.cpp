@@ -129,6 +129,9 @@ class CommandLine {
     to.add_option("--layout", inputs.layout,
                   "The axes of .npy arrays and raw dumps; by default HW, HWC or NHWC, by their rank")
         ->type_name("hwc|nhwc|chw|nchw");
+    if (op.changes_layout)
+      to.add_option("--layout-out", inputs.layout_out, "The output's axes; by default the input's")
+          ->type_name("hwc|nhwc|chw|nchw");
     add_raw(to, inputs);
   }
 
@@ -223,7 +226,7 @@ class CommandLine {
               ->type_name("FILE")
               ->allow_extra_args(false);
           op.add_option("--as", check_.library,
-                        "Apply the conventions of npp, cvcuda, opencv, scipy or pillow")
+                        "Apply the conventions of npp, cvcuda, opencv, scipy, pillow or torch")
               ->type_name("LIBRARY");
           op.add_option("--picture", check_.picture, "Also write a map of the errors")->type_name("FILE.png");
           add_json(op);
@@ -270,6 +273,7 @@ class CommandLine {
     add_json(added);
     // `bench` takes several operators, so their flags are pooled here and checked once the operator is known.
     added.add_option("--layout", bench_.inputs.layout)->needs(input)->group("");
+    added.add_option("--layout-out", bench_.inputs.layout_out)->needs(input)->group("");
     for (const Operator* op : operators()) {
       for (CLI::Option* flag : add_parameters(added, *op, bench_.inputs, true)) flag->needs(input)->group("");
     }

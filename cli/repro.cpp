@@ -3,6 +3,7 @@
 
 #include "bench/contest.hpp"
 #include "cli/findings.hpp"
+#include "cli/story_pictures.hpp"
 #include "harness/patterns.hpp"
 #include "harness/selection.hpp"
 #include "reference/label.hpp"
@@ -122,7 +123,7 @@ struct Story {
   void (*tell)(Worker&, Backend);
 };
 
-const std::array<Story, 4> stories{{
+const std::array<Story, 6> stories{{
     {"white-over-white", "Opaque white over opaque white comes out 254, and darkens with every layer.",
      "A shift by 8 stands in for dividing by 255. That is our model; a library's own arithmetic may differ.",
      "Divide by 255, with a multiply that is proved for the range, and round once.",
@@ -153,6 +154,39 @@ const std::array<Story, 4> stories{{
      "Add up in registers and shared memory first.",
      [](Worker& /*worker*/, Backend backend) {
        show_cost({"pixel-atomics", "warp-aggregated", "block-reduction"}, backend);
+     }},
+    {"resize-disagrees",
+     "A model loses accuracy when it is served, though both sides resize with \"bilinear\".",
+     "Libraries mean different things by it: some widen the filter for a reduction, and centres lie in other "
+     "places.",
+     "Let `check resize` name the flags of the resize that it was trained with, and serve with those.",
+     [](Worker& worker, Backend backend) {
+       Case test = rings_reduced();
+       show_panels(worker, backend, test,
+                   {{"as Pillow defines it", {{"antialias", ""}, {"edge", "drop"}}},
+                    {"as OpenCV and PyTorch do", {{"mapping", "half-pixel"}}},
+                    {"as with align_corners", {{"mapping", "ends"}}},
+                    {"with the half pixel forgotten", {{"mapping", "corner"}}}},
+                   "resize-disagrees");
+       for (const char* name : {"half-pixel-forgotten", "rounded-rows", "npp-resize", "auto"})
+         show(worker, test, name, backend);
+       test.flags["antialias"] = "";
+       show(worker, test, "antialias-ignored", backend);
+     }},
+    {"washed-out-video", "Decoded video has grey blacks and dull whites, or its colours are slightly off.",
+     "The decoder's range of 16 to 235 is taken for 0 to 255, or its BT.709 for BT.601.",
+     "Pass on the matrix and the range that the stream declares.",
+     [](Worker& worker, Backend backend) {
+       const Case test = bars_decoded();
+       show_panels(worker, backend, test,
+                   {{"as it was encoded", {{"matrix", "bt709"}, {"range", "limited"}}},
+                    {"washed out", {{"range", "full"}}},
+                    {"off in hue", {{"matrix", "bt601"}}},
+                    {"with U and V swapped", {{"from", "nv21"}}}},
+                   "washed-out-video");
+       for (const char* name :
+            {"always-full-range", "always-bt601", "swapped-chroma", "npp-nv12-to-rgb", "auto"})
+         show(worker, test, name, backend);
      }},
 }};
 

@@ -7,7 +7,7 @@ pixelproof_module(variants-gpu gpu CUDA::cudart_static $<TARGET_OBJECTS:kernels>
 set(npp_roots ${PIXELPROOF_NPP_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_LIBRARY_DIR}/..)
 find_path(NPP_INCLUDE_DIR npp.h HINTS ${npp_roots} PATH_SUFFIXES include)
 set(npp_libraries)
-foreach(part nppc nppial nppidei nppif)
+foreach(part nppc nppial nppicc nppidei nppif nppig)
   find_library(NPP_${part} NAMES ${part} lib${part}.so.${CUDAToolkit_VERSION_MAJOR} HINTS ${npp_roots}
                PATH_SUFFIXES lib lib64)
   list(APPEND npp_libraries ${NPP_${part}})

@@ -55,10 +55,13 @@ void add_shapes(const Contract& contract, std::vector<Clause>& clauses) {
          })});
   }
   if (contract.one_image) {
-    clauses.push_back({"one interleaved image", [](const Case& test) {
-                         return test.items.size() == 1 && (test.placement.layout == Layout::interleaved ||
-                                                           test.first_input().channels == 1);
-                       }});
+    clauses.push_back(
+        {"one interleaved image", [](const Case& test) {
+           const Placement& placement = test.placement;
+           return test.items.size() == 1 &&
+                  (placement.layout == Layout::interleaved || test.first_input().channels == 1) &&
+                  (placement.output_layout != Layout::planar || test.output_shape().channels == 1);
+         }});
   }
   const auto add_side = [&](const char* name, Contract::Side side, std::int64_t Shape::* member) {
     if (side == Contract::Side{}) return;
@@ -80,19 +83,19 @@ struct Rows {
 template <class Holds>
 bool all_rows(const Case& test, Holds holds) {
   const Placement& placement = test.placement;
-  const auto rows_of = [&](const Shape& shape, const Arrangement& arrangement) {
+  const auto rows_of = [&](const Shape& shape, const Arrangement& arrangement, Layout layout) {
     const int sample_bytes = size_of(shape.type);
-    const std::int64_t length =
-        shape.width * (placement.layout == Layout::planar ? 1 : shape.channels) * sample_bytes;
+    const std::int64_t length = shape.width * (layout == Layout::planar ? 1 : shape.channels) * sample_bytes;
     return Rows{std::int64_t{arrangement.offset} * sample_bytes, length,
                 (arrangement.bottom_up ? -1 : 1) * arrangement.padded(length, sample_bytes)};
   };
   return for_every_job([&](const Job& job) {
     std::vector<Rows> all;
     all.reserve(job.inputs.size() + 1);
-    for (const Image& input : job.inputs) all.push_back(rows_of(input, placement.inputs));
+    for (const Image& input : job.inputs) all.push_back(rows_of(input, placement.inputs, placement.layout));
     const Shape output = test.descriptor().output_shape(job);
-    if (!placement.in_place && output.pixels() > 0) all.push_back(rows_of(output, placement.output));
+    if (!placement.in_place && output.pixels() > 0)
+      all.push_back(rows_of(output, placement.output, placement.layout_out()));
     return std::ranges::all_of(all, [&](const Rows& rows) { return holds(rows, all.front()); });
   })(test);
 }
@@ -198,6 +201,7 @@ Placement placement_within(const Case& test, const Contract& contract) {
   if (contract.pitch == Pitch::shared) placement.output = placement.inputs;
   if (contract.one_image) {
     placement.layout = Layout::interleaved;
+    placement.output_layout.reset();
     placement.inputs.ragged = placement.output.ragged = placement.parameters_on_device = false;
   }
   const Type output_type = test.output_shape().type;

@@ -40,7 +40,8 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
     for (std::size_t item = 0; item < shapes.size(); ++item)
       shapes[item] = test.items[item].inputs[input].shape();
     DeviceImages& images =
-        inputs_.emplace_back(shapes, placement.layout, placement.inputs, stream, input_poison(poison));
+        inputs_.emplace_back(shapes, input > 0 && op_.takes_planes ? Layout::interleaved : placement.layout,
+                             placement.inputs, stream, input_poison(poison));
     for_each_in_parallel(shapes.size(), shapes.front().byte_count(),
                          [&](std::size_t item) { images.upload(item, test.items[item].inputs[input]); });
   }
@@ -49,7 +50,7 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
   if (placement.in_place && size_of(output_type_) != size_of(test.first_input().type))
     refuse("an output in place must have samples of the input's width");
   if (!placement.in_place && shapes.front().pixels() > 0)
-    output_.emplace_back(shapes, placement.layout, placement.output, stream, poison);
+    output_.emplace_back(shapes, placement.layout_out(), placement.output, stream, poison);
   const std::uint32_t clear = 0;
   flag_.upload(&clear, sizeof clear);
   bind();
@@ -57,7 +58,7 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
 
 void Stage::bind() {
   for (const DeviceImages& images : inputs_) operands_.inputs.push_back(images.images());
-  if (op_.has_image()) operands_.output = written().as(output_type_);
+  if (op_.has_image()) operands_.outputs = {written().as(output_type_)};
   operands_.flags = test_.flags;
   if (std::ranges::any_of(test_.items, [](const Item& item) { return !item.flags.empty(); })) {
     for (std::size_t item = 0; item < test_.items.size(); ++item)

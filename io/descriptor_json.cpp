@@ -35,6 +35,8 @@ Json json_of(const Operator& op) {
             {"parameters", Json::array()},
             {"output", op.has_image() ? name_of(op.output) : "table"},
             {"table", op.table ? table_json(*op.table->layout) : Json()},
+            {"changes_layout", op.changes_layout},
+            {"takes_planes", op.takes_planes},
             {"stacking", op.stacking != nullptr ? op.stacking->name : ""}};
   for (const Input& input : op.inputs) json["inputs"].push_back(input_json(input));
   for (const Parameter* each : op.parameters) json["parameters"].push_back(parameter_json(*each));

@@ -73,6 +73,7 @@ void to_json(Json& json, const Case& saved) {
             {"output", json_of(placement.output)},
             {"parameters_on_device", placement.parameters_on_device},
             {"in_place", placement.in_place}}}};
+  if (placement.output_layout) json["placement"]["output_layout"] = name_of(*placement.output_layout);
 }
 
 void from_json(const Json& json, Case& saved) {
@@ -83,6 +84,8 @@ void from_json(const Json& json, Case& saved) {
            {enum_at<Layout>(placement, "layout"), arrangement_from(placement.at("inputs")),
             arrangement_from(placement.at("output")), placement.at("parameters_on_device"),
             placement.at("in_place")}};
+  if (placement.contains("output_layout"))
+    saved.placement.output_layout = enum_at<Layout>(placement, "output_layout");
 }
 
 // A double in a table is stored as its bits, since a faulty kernel's can be NaN.

@@ -56,7 +56,7 @@ Header read_header(std::ifstream& file) try {
 } catch (const std::ios::failure&) {
   refuse("the file is cut short");
 } catch (const nlohmann::json::exception&) {
-  refuse("it is not a .npy array of numbers");
+  refuse("it is not a .npy array of numbers: its header cannot be read");
 }
 
 /// Padded so that the numbers start at a multiple of 64 bytes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,10 +34,13 @@ struct Arrangement {
 };
 
 struct Placement {
+  [[nodiscard]] Layout layout_out() const { return output_layout.value_or(layout); }
+
   Layout layout = Layout::interleaved;
   Arrangement inputs{}, output{};
-  bool parameters_on_device = false;  ///< Where per-image parameters are.
-  bool in_place = false;              ///< The output is the first input.
+  bool parameters_on_device = false;      ///< Where per-image parameters are.
+  bool in_place = false;                  ///< The output is the first input.
+  std::optional<Layout> output_layout{};  ///< For an operator that can change it.
 
   bool operator==(const Placement&) const = default;
 };

@@ -143,7 +143,7 @@ RaggedBatch::RaggedBatch(std::span<const ImageView> images, Stream stream) {
   std::ranges::sort(set->ranges, {}, &ByteRange::first);
   // Until a call uploads the records, `ragged` only tells the batch from a tensor.
   set->batch.ragged = set->batch.ragged_on_host = set->records.data();
-  set->overlaps_itself = images_overlap(set->batch);
+  set->overlaps_itself = images_overlap({&set->batch});
   set->backend = stream.backend;
   set_ = std::move(set);
 }

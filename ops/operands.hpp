@@ -26,6 +26,8 @@ struct Operands {
 
   [[nodiscard]] Type input_type() const { return inputs.front().set().batch.type; }
 
+  [[nodiscard]] const Images& output() const { return outputs.at(0); }
+
   /// A parameter that `read(flags)` gives for the batch, or for each image. `widen` joins two values into the
   /// largest.
   template <class T, class Read, class Widen>
@@ -51,7 +53,7 @@ struct Operands {
   }
 
   std::vector<Images> inputs;
-  std::optional<Images> output{};
+  std::vector<Images> outputs{};  ///< None for a table, and several for planes.
   Flags flags{};
   std::vector<Flags> each{};  ///< All the flags of each image, when some have their own.
   Rows table{};

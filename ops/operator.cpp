@@ -38,12 +38,13 @@ Call Operator::call_on(Operands& operands) const {
   if (bind == nullptr) refuse("{} has no variants here", name);
   const std::size_t count = operands.inputs.size();
   if (count < inputs.size()) refuse("the case lacks some of {}'s inputs", name);
-  if (count > inputs.size() + (extra ? 1 : 0)) refuse("{} does not take {} inputs", name, count);
+  if (!takes_planes && count > inputs.size() + (extra ? 1 : 0))
+    refuse("{} does not take {} inputs", name, count);
   for (const Parameter* each : parameters) {
     if (each->form == Parameter::Form::required &&
         !each->is_in(operands.each.empty() ? operands.flags : operands.each.front()))
       refuse("{} needs --{} {}", name, each->name, each->value_name);
-    if (count > inputs.size() && each->is_in(operands.flags) &&
+    if (extra && count > inputs.size() && each->is_in(operands.flags) &&
         std::ranges::count(extra->excludes, each) != 0)
       refuse("--{} cannot go with --{}", each->name, extra->input.name);
   }

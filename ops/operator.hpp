@@ -55,7 +55,10 @@ struct PIXELPROOF_API Operator {
   std::function<Shape(const Job&)> shape{};
   std::optional<OutputTable> table{};
   /// With this parameter, images of any sizes give one tensor, and any number of files make one batch.
+  /// If it is required, a lone file or array keeps its own axes.
   const Parameter* stacking = nullptr;
+  bool changes_layout = false;  ///< The output may be planar when the input is not, or the other way round.
+  bool takes_planes = false;    ///< Its input, and its output, may each come as several images.
   /// The inputs that one output depends on, if they are more than one.
   Window (*window)(const Flags&) = nullptr;
   Call (*bind)(Operands&) = nullptr;
@@ -69,6 +72,7 @@ struct PIXELPROOF_API Operator {
   /// The window with its anchor filled in.
   [[nodiscard]] Window footprint(const Flags& flags) const;
   [[nodiscard]] const Input& input(std::size_t index) const {
+    if (takes_planes) return inputs.front();
     return index < inputs.size() ? inputs[index] : extra.value().input;
   }
   /// Null when it has none of that name.

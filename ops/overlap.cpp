@@ -38,11 +38,12 @@ bool meet(const Rows& earlier, const Rows& later) {
 
 }  // namespace
 
-bool images_overlap(const Batch& ragged) {
+bool images_overlap(const std::vector<const Batch*>& batches) {
   std::vector<Rows> planes;
-  planes.reserve(ragged.planes());
-  for (int index = 0; index < ragged.planes(); ++index)
-    planes.push_back(rows_of(ragged.host_plane(index), ragged.type));
+  for (const Batch* batch : batches) {
+    for (int index = 0; index < batch->planes(); ++index)
+      planes.push_back(rows_of(batch->host_plane(index), batch->type));
+  }
   std::ranges::sort(planes, {}, &Rows::first);
   for (auto one = planes.begin(); one != planes.end(); ++one) {
     for (auto other = one + 1; other != planes.end() && other->first < one->end(); ++other) {

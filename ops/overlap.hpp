@@ -1,11 +1,13 @@
 #pragma once
 
+#include <vector>
+
 #include <pixelproof/batch.hpp>
 
 namespace pixelproof {
 
-/// Whether two images of a ragged batch have a byte in common. Regions side by side have none, though their
+/// Whether two images of these batches have a byte in common. Regions side by side have none, though their
 /// rows interleave.
-bool images_overlap(const Batch& ragged);
+bool images_overlap(const std::vector<const Batch*>& batches);
 
 }  // namespace pixelproof

@@ -32,6 +32,12 @@ void Parameter::require(std::int64_t value) const {
   if (!is_allowed) refuse("{} is {}, but must be {}", name, value, allowed());
 }
 
+void Parameter::require_real(float value) const {
+  if (!std::isfinite(value)) refuse("{} is {}, but must be a finite f32", name, value);
+  if (range && (value < static_cast<float>(range->least) || value > static_cast<float>(range->most)))
+    refuse("{} is {}, but must be {}", name, value, allowed());
+}
+
 const std::string& Parameter::text(const Flags& flags) const {
   if (const auto given = flags.find(name); given != flags.end()) return given->second;
   if (fallback.empty()) refuse("it needs --{} {}", name, value_name);
@@ -61,16 +67,25 @@ std::int64_t Integer::wide(const Flags& flags) const {
   return value;
 }
 
-Real::Real(About about, float usual) : Parameter(std::move(about), Kind::real, "X", fmt::to_string(usual)) {}
+Real::Real(About about, float usual, std::optional<Range> allowed)
+    : Parameter(std::move(about), Kind::real, "X", fmt::to_string(usual)) {
+  range = allowed;
+}
 
 float Real::operator()(const Flags& flags) const {
   const float value = parse_float(text(flags), "--" + name);
-  require_finite(value);
+  require_real(value);
   return value;
 }
 
-void Real::require_finite(float value) const {
-  if (!std::isfinite(value)) refuse("{} is {}, but must be a finite f32", name, value);
+Reals::Reals(About about, float usual)
+    : Parameter(std::move(about), Kind::reals, "X[,X...]", fmt::to_string(usual)) {}
+
+std::vector<float> Reals::operator()(const Flags& flags) const {
+  std::vector<float> values;
+  for (const std::string_view part : split(text(flags), ','))
+    require_real(values.emplace_back(parse_float(part, "--" + name)));
+  return values;
 }
 
 Pair Pair::size(About about, Range sides) {

@@ -14,6 +14,7 @@ struct PIXELPROOF_API Parameter {
     toggle,
     integer,
     real,
+    reals,
     choice,
     size,
     point,
@@ -46,6 +47,8 @@ struct PIXELPROOF_API Parameter {
   [[nodiscard]] std::string allowed() const;
   /// Refuses a number that is not allowed.
   void require(std::int64_t value) const;
+  /// Likewise, and one that is not finite.
+  void require_real(float value) const;
 
   std::string name, help;
   Form form;
@@ -63,7 +66,7 @@ struct PIXELPROOF_API Parameter {
 };
 
 constexpr auto names_of(Parameter::Kind /*tag*/) {
-  return words("toggle", "integer", "real", "choice", "size", "point", "samples", "type", "weights",
+  return words("toggle", "integer", "real", "reals", "choice", "size", "point", "samples", "type", "weights",
                "table-file", "picture-file");
 }
 constexpr auto names_of(Parameter::Form /*tag*/) { return words("keyword", "positional", "required"); }
@@ -83,18 +86,26 @@ struct PIXELPROOF_API Integer : Parameter {
 
 /// A finite `f32`.
 struct PIXELPROOF_API Real : Parameter {
-  Real(About about, float usual);
+  Real(About about, float usual, std::optional<Range> allowed = {});
   float operator()(const Flags& flags) const;
-  void require_finite(float value) const;
+};
+
+/// One finite `f32`, or one for each channel.
+struct PIXELPROOF_API Reals : Parameter {
+  Reals(About about, float usual);
+  std::vector<float> operator()(const Flags& flags) const;
 };
 
 template <class Enum>
 struct Choice : Parameter {
-  Choice(About about, const char* value_name, Enum usual)
-      : Parameter(std::move(about), Kind::choice, value_name, std::string(name_of(usual))) {
+  Choice(About about, const char* value_name, std::optional<Enum> usual = {})
+      : Parameter(std::move(about), Kind::choice, value_name, usual ? std::string(name_of(*usual)) : "") {
     for (const std::string_view each : names_of(Enum{})) choices.emplace_back(each);
   }
   Enum operator()(const Flags& flags) const { return static_cast<Enum>(choice(flags)); }
+  [[nodiscard]] std::optional<Enum> if_given(const Flags& flags) const {
+    return is_in(flags) ? std::optional((*this)(flags)) : std::nullopt;
+  }
 };
 
 /// Two integers, or one that stands for both.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ops/overlap.hpp"
 #include "ops/sample_type.hpp"
 
 namespace pixelproof {
@@ -44,11 +45,11 @@ void require_distinct_images(const Images& out) {
   if (out.set().overlaps_itself) refuse("two images of the output overlap");
 }
 
-std::uint32_t bits_of(double value, Type type) {
+std::uint32_t bits_of(double value, Type type, std::string_view what) {
   if (type == Type::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   if (type == Type::f16) return Half(value).bits;
   if (value != std::trunc(value) || value < lowest_of(type) || value > highest_of(type)) {
-    refuse("the border value {} is not one that {} can hold", value, name_of(type));
+    refuse("{} {} is not one that {} can hold", what, value, name_of(type));
   }
   return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
 }
@@ -110,15 +111,23 @@ void require_apart_or_same(const Images& in, const Images& out) {
   if (!same_view(in.set().batch, out.set().batch)) require_apart(in, out);
 }
 
-BorderRule border_rule(const Border& border, const Batch& in) {
+void require_planes_apart(std::span<const Images> planes) {
+  std::vector<const Batch*> batches;
+  for (const Images& plane : planes) batches.push_back(&plane.set().batch);
+  if (planes.size() > 1 && images_overlap(batches)) refuse("two planes of the output overlap");
+}
+
+void require_one_or_each(std::size_t given, int channels, std::string_view what) {
+  if (given > 1 && given != static_cast<std::size_t>(channels))
+    refuse("{} has {} numbers, but must have 1, or one for each of {} channels", what, given, channels);
+}
+
+BorderRule border_rule(const Border& border, const Batch& in, std::string_view what) {
   const std::size_t given = border.value.size();
-  if (given > 1 && given != static_cast<std::size_t>(in.channels)) {
-    refuse("the border value has {} numbers, but must have 1, or one for each of {} channels", given,
-           in.channels);
-  }
+  require_one_or_each(given, in.channels, what);
   BorderRule rule{known(border.mode, "border mode"), {}};
   for (int channel = 0; channel < in.channels && given > 0; ++channel) {
-    rule.bits[channel] = bits_of(border.value[given == 1 ? 0 : channel], in.type);
+    rule.bits[channel] = bits_of(border.value[given == 1 ? 0 : channel], in.type, what);
   }
   return rule;
 }

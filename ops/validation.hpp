@@ -29,6 +29,8 @@ void require_same_shape(const Batch& in, const Batch& other, std::string_view ro
 
 /// The output shares no memory with the input, nor one of its images with another.
 void require_apart(const Images& in, const Images& out);
+/// The planes of an output share no memory. Those of a batch of frames may alternate in one allocation.
+void require_planes_apart(std::span<const Images> planes);
 /// For operators that read each pixel before they write it.
 void require_apart_or_same(const Images& in, const Images& out);
 
@@ -40,7 +42,10 @@ Enum known(Enum value, std::string_view what) {
   return value;
 }
 
-BorderRule border_rule(const Border& border, const Batch& in);
+/// Refuses a list whose length is not 0, 1 or the number of channels.
+void require_one_or_each(std::size_t given, int channels, std::string_view what);
+
+BorderRule border_rule(const Border& border, const Batch& in, std::string_view what = "the border value");
 
 /// The least that holds both.
 inline Window widest_of(Window one, Window other) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "proptests/diagnose/diagnosis.hpp"
+#include "proptests/diagnose/settings.hpp"
 #include "proptests/diagnose/suspects.hpp"
 #include "proptests/generate/draw.hpp"
 #include "proptests/judge/conventions.hpp"
+#include "proptests/judge/input_spaces.hpp"
 
 namespace pixelproof {
 
@@ -25,10 +27,14 @@ struct Properties {
   std::vector<Law> laws{};
   /// Mistakes that only this operator can make. Those that follow from its parameters are tried anyway.
   std::vector<Suspect> (*suspects)(const Job&) = nullptr;
+  /// The other things that its flags could have said, for an operator on which libraries disagree.
+  const Settings* settings = nullptr;
   /// In place of the search among suspects, for an output that does not hold levels.
   Diagnosis (*diagnose)(const Job&, const Answer& right, const Answer& got) = nullptr;
   /// Where a library means something else by this operator. Flags that were given win over its defaults.
   void (*conventions)(Library, Case&, Conventions&) = nullptr;
+  /// What `verify --exhaustive` tries.
+  std::vector<InputSpace> (*spaces)(const SpaceLimits&) = nullptr;
 };
 
 /// Call it from the initialiser of a variable at namespace scope.

@@ -95,8 +95,8 @@ void bind_memory(nb::module_& module) {
 void bind_operators(nb::module_& module) {
   bind_memory(module);
   module.def("run", [](Text op, Flags flags, std::vector<Flags> each, std::vector<Images> inputs,
-                       const Images& out, const Call& call) {
-    Operands operands{std::move(inputs), out, std::move(flags), std::move(each)};
+                       std::vector<Images> outputs, const Call& call) {
+    Operands operands{std::move(inputs), std::move(outputs), std::move(flags), std::move(each)};
     find_operator(op).call_on(operands)(call.options());
   });
   // The room of the table's first row holds its count, and then the error flag.

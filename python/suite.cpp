@@ -128,8 +128,10 @@ void bind_suite(nb::module_& module) {
     for (const Operator* op : operators()) all.push_back(json_of(*op));
     return all.dump();
   });
-  module.def("output_shape", [](Text op, const Flags& flags, const Packed& input) {
-    const Shape shape = find_operator(op).output_shape({{unpack(input)}, flags});
+  module.def("output_shape", [](Text op, const Flags& flags, const std::vector<Packed>& inputs) {
+    std::vector<Image> images;
+    std::ranges::transform(inputs, std::back_inserter(images), unpack);
+    const Shape shape = find_operator(op).output_shape({images, flags});
     return std::tuple(std::string(name_of(shape.type)), shape.height, shape.width, shape.channels);
   });
   module.def("bench_suite", [](Text op, Text suite, const Names& globs, const Names& variants, bool warm,

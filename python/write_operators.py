@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._calls import call
 from ._libraries import Array
-from ._operands import Options
+from ._operands import Axes, Options
 
 Pair = int | tuple[int, int]
 '''
@@ -30,6 +30,7 @@ ANNOTATIONS = {
     "toggle": "bool",
     "integer": "int",
     "real": "float",
+    "reals": "float | Sequence[float]",
     "choice": "str",
     "size": "Pair",
     "point": "Pair",
@@ -71,6 +72,7 @@ def function(op: Record, name: str, summary: str, inputs: list[Record], excluded
     keywords = [declaration(each) for each in parameters if each["form"] == "keyword"] + [
         "out: Array = None"
     ] * has_out
+    keywords += ["layout_out: Axes | None = None"] * op["changes_layout"]
     arguments = [
         *(f"{array}: Array" for array in arrays),
         *(declaration(each) for each in parameters if each["form"] != "keyword"),
@@ -83,11 +85,12 @@ def function(op: Record, name: str, summary: str, inputs: list[Record], excluded
         for keyword, each in zip(names, parameters, strict=True)
     ]
     out = "out" if has_out else None
+    rest = "options, layout_out" if op["changes_layout"] else "options"
     values = ", ".join(f"{each!r}: {each}" for each in names)
     return (
         f"\n\ndef {name}({', '.join(arguments)}) -> Array:\n"
         f"    {chr(10).join([summary + '.', '', *notes])!r}\n"
-        f"    return call({op['name']!r}, [{', '.join(arrays)}], {{{values}}}, {out}, options)\n"
+        f"    return call({op['name']!r}, [{', '.join(arrays)}], {{{values}}}, {out}, {rest})\n"
     )
 
 

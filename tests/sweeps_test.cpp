@@ -87,6 +87,26 @@ TEST(InputSpaces, HoldEveryInputOnce) {
   }
 }
 
+TEST(InputSpaces, HoldEveryColour) {
+  for (const std::string name : {"nv12-to-rgb", "rgb-to-nv12", "rgb-to-gray"}) {
+    const InputSpace space = space_named(name, {});
+    std::vector<bool> met(1 << 24);
+    for (std::size_t part = 0; part < space.parts_per_setting; ++part) {
+      const Image frame = space.part(0, part).test.value().first_input();
+      const std::int64_t height = frame.channels == 3 ? frame.height : frame.height / 3 * 2;
+      for (std::int64_t y = 0; y < height; ++y) {
+        for (std::int64_t x = 0; x < frame.width; ++x) {
+          const std::uint8_t* own = frame.address(frame.index(x, y, 0));
+          const std::uint8_t* rest =
+              frame.channels == 3 ? own + 1 : frame.address(frame.index(x / 2 * 2, height + y / 2, 0));
+          met[own[0] << 16 | rest[0] << 8 | rest[1]] = true;
+        }
+      }
+    }
+    EXPECT_EQ(std::ranges::count(met, false), 0) << name;
+  }
+}
+
 class Sweeps : public OnEachBackend {
  protected:
   static std::map<std::string, SweepVerdict> verdicts_of(const InputSpace& space,

@@ -110,7 +110,9 @@ def test_a_meant_race_is_returned_and_not_raised():
 
 def test_a_write_past_an_array_names_it(backend):
     finding = findings_of(kernel("axpy", backend)[1, 8], 1, np.ones(8, "f4"), np.ones(7, "f4"), 8)["memory"]
-    assert "offset 28 of argument 3" in finding.message
+    # A GPU's guards show only the bytes that changed.
+    offsets = [28] if backend == "sim" else range(28, 32)
+    assert any(f"offset {offset} of argument 3" in finding.message for offset in offsets)
 
 
 def test_writes_that_an_array_cannot_take_back():

@@ -250,6 +250,8 @@ def test_check_refuses_an_output_of_another_shape(pixelproof, picture):
         ("sharpen-cast", r"unclamped-cast on sim.*\n.*wrap-around"),
         ("label-boxes-change", r"auto on \w+: 5 runs gave 1 output; exact"),
         ("stats-atomics-slow", r"pixel-atomics: \d+"),
+        ("resize-disagrees", r"resize-disagrees.png(.|\n)*other-mapping(.|\n)*no-antialias"),
+        ("washed-out-video", r"washed-out-video.png(.|\n)*other-range(.|\n)*other-matrix"),
     ],
 )
 def test_repro(on_backend, story, pattern):

@@ -13,7 +13,7 @@ Call bind(Operands& on) {
                                   parameter::whole_border(on.flags, on.input_type()),
                                   parameter::rounding(on.flags)};
   return [&on, parameters](const Options& options) {
-    return blur(on.inputs[0], *on.output, parameters, options);
+    return blur(on.inputs[0], on.output(), parameters, options);
   };
 }
 

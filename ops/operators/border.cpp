@@ -28,7 +28,7 @@ Call bind(Operands& on) {
   const BorderParameters parameters{on.per_image<Pads>(pads_of, [](Pads, Pads) { return Pads{}; }),
                                     parameter::whole_border(on.flags, on.input_type())};
   return [&on, parameters](const Options& options) {
-    return border(on.inputs[0], *on.output, parameters, options);
+    return border(on.inputs[0], on.output(), parameters, options);
   };
 }
 

@@ -11,8 +11,8 @@ namespace {
 Call bind(Operands& on) {
   return [&on, parameters = parameters_of(on.flags)](const Options& options) {
     const std::vector<Images>& in = on.inputs;
-    return in.size() > 2 ? blend(in[0], in[1], in[2], *on.output, {parameters.rounding}, options)
-                         : composite(in[0], in[1], *on.output, parameters, options);
+    return in.size() > 2 ? blend(in[0], in[1], in[2], on.output(), {parameters.rounding}, options)
+                         : composite(in[0], in[1], on.output(), parameters, options);
   };
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 Call bind(Operands& on) {
   return [&on, parameters = parameters_of(on.flags)](const Options& options) {
-    return convert(on.inputs[0], *on.output, parameters, options);
+    return convert(on.inputs[0], on.output(), parameters, options);
   };
 }
 
@@ -33,8 +33,8 @@ CallInfo convert(const Images& in, const Images& out, const ConvertParameters& p
                          batch_of(out, "the output", options)};
   require_same_shape(problem.in, problem.out, "the output");
   require_apart_or_same(in, out);
-  convert_op::scale.require_finite(problem.scale);
-  convert_op::offset.require_finite(problem.offset);
+  convert_op::scale.require_real(problem.scale);
+  convert_op::offset.require_real(problem.offset);
   parameter::divisor.require(problem.divisor);
   known(problem.rounding, "rounding");
   return dispatch(problem, {&problem.in, &problem.out}, options);

@@ -21,7 +21,7 @@ Call bind(Operands& on) {
   const FilterParameters parameters =
       parameters_of(on.flags, on.input_type(), on.per_image<Weights>(read, widen));
   return [&on, parameters](const Options& options) {
-    return filter(on.inputs[0], *on.output, parameters, options);
+    return filter(on.inputs[0], on.output(), parameters, options);
   };
 }
 
@@ -75,7 +75,7 @@ CallInfo filter(const Images& in, const Images& out, const FilterParameters& par
   require_same_shape(problem.in, problem.out, "the output");
   require_apart(in, out);
   parameter::divisor.require(problem.divisor);
-  filter_op::delta.require_finite(problem.delta);
+  filter_op::delta.require_real(problem.delta);
   problem.border = border_rule(parameters.border, problem.in);
 
   const PerImage<Weights>& given = parameters.weights;

@@ -32,7 +32,7 @@ Call bind_label(Operands& on) {
   parameters.counts = on.counts;
   if (stats.is_in(on.flags)) parameters.stats = table_in(on);
   return [&on, parameters](const Options& options) {
-    return label(on.inputs[0], *on.output, parameters, options);
+    return label(on.inputs[0], on.output(), parameters, options);
   };
 }
 

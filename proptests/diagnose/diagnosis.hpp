@@ -13,11 +13,23 @@ struct Cause {
   std::string detail;  ///< In words.
 };
 
+/// The flags whose exact output lies nearest to a wrong one, and the error that they leave.
+struct Closest {
+  Flags flags;  ///< Only those that were searched, and that differ from their defaults.
+  std::vector<Cause> causes;
+  Names libraries;  ///< Those whose definition gives the same on the sampled pixels.
+  std::int64_t wrong, samples;
+  double largest_error, mean_error;
+  double share_mended;  ///< Of the samples that were wrong for the flags asked.
+  bool is_near;         ///< What is left is no more than inexact arithmetic leaves.
+};
+
 struct Diagnosis {
   /// Each is a set of causes that together reproduce the output exactly, and no smaller set does.
   std::vector<std::vector<Cause>> fits;
   /// Where the errors lie, for when nothing fits.
   std::vector<std::string> structure;
+  std::optional<Closest> closest;
 };
 
 inline Diagnosis wrong_stats() { return {{{{"wrong-stats", "the stats are wrong"}}}}; }

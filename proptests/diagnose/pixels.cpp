@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "proptests/diagnose/suspects.hpp"
+#include "proptests/properties.hpp"
 #include "reference/tiles.hpp"
 #include "runtime/hash.hpp"
 
@@ -178,11 +179,32 @@ std::string consistency(const Job& job, const Window& window, const Image& got) 
          (pixel < got.pixels() ? fmt::format(", among the first {} pixels", pixel) : "");
 }
 
+/// Other flags may be the whole cause, or leave an error that the suspects explain.
+void try_settings(const Settings& settings, const PixelDefinition& definition, const Job& job,
+                  const Image& right, const Image& got, Diagnosis& diagnosis) {
+  const std::vector<Setting> best = closest_settings(settings, definition, job, right, got);
+  diagnosis.closest = best.front().closest;
+  std::vector<std::vector<Cause>>& fits = diagnosis.fits;
+  for (const auto& [flags, output, closest] : best) {
+    if (closest.causes.empty()) continue;
+    const Job changed{job.inputs, flags};
+    for (const std::vector<Cause>& rest : closest.wrong == 0
+                                              ? std::vector<std::vector<Cause>>(1)
+                                              : Inquiry(definition, changed, output, got).run())
+      std::ranges::copy(rest, std::back_inserter(fits.emplace_back(closest.causes)));
+  }
+  if (fits.empty()) return;
+  const std::size_t fewest = std::ranges::min(fits, {}, &std::vector<Cause>::size).size();
+  std::erase_if(fits, [&](const auto& fit) { return fit.size() > fewest; });
+}
+
 }  // namespace
 
 Diagnosis diagnose_pixels(const PixelDefinition& definition, const Job& job, const Image& right,
                           const Image& got) {
   Diagnosis diagnosis{Inquiry(definition, job, right, got).run()};
+  const Settings* settings = properties_of(definition.op.name).settings;
+  if (settings != nullptr) try_settings(*settings, definition, job, right, got, diagnosis);
   if (!diagnosis.fits.empty()) return diagnosis;
   const Window window = definition.op.footprint(job.flags);
   const auto shares = [&](int classes, auto class_of) { return shares_by(right, got, classes, class_of); };
@@ -190,10 +212,12 @@ Diagnosis diagnose_pixels(const PixelDefinition& definition, const Job& job, con
   diagnosis.structure = {
       "wrong by channel:" + shares(got.channels, [](int64_t, int64_t, int64_t channel) { return channel; }),
       fmt::format("wrong by x modulo {}:", vector_pixels) +
-          shares(vector_pixels, [&](int64_t x, int64_t, int64_t) { return x % vector_pixels; }),
-      "wrong in the interior, and in the frame:" + shares(2, [&](int64_t x, int64_t y, int64_t) {
-        return in_frame(job.inputs[0], window, x, y) ? 1 : 0;
-      })};
+          shares(vector_pixels, [&](int64_t x, int64_t, int64_t) { return x % vector_pixels; })};
+  if (settings != nullptr) return diagnosis;  // Its output has no frame of windows.
+  diagnosis.structure.push_back("wrong in the interior, and in the frame:" +
+                                shares(2, [&](int64_t x, int64_t y, int64_t) {
+                                  return in_frame(job.inputs[0], window, x, y) ? 1 : 0;
+                                }));
   if (got.width == job.inputs[0].width && got.height == job.inputs[0].height)
     diagnosis.structure.push_back(consistency(job, window, got));
   return diagnosis;

@@ -27,6 +27,8 @@ Conventions usual_conventions(Library library, Case& test) {
         if (test.flags.contains("border") && test.flags.at("border") == theirs) test.flags["border"] = ours;
       }
       return {.excused = {"wrap-around", "rounding-per-pass"}};
+    case Library::torch:
+      return {Accuracy::bounded};
     default:
       return {};
   }

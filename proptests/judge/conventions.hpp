@@ -6,10 +6,10 @@
 
 namespace pixelproof {
 
-enum class Library { pixelproof, npp, cvcuda, opencv, scipy, pillow };
+enum class Library { pixelproof, npp, cvcuda, opencv, scipy, pillow, torch };
 
 constexpr auto names_of(Library /*tag*/) {
-  return words("pixelproof", "npp", "cvcuda", "opencv", "scipy", "pillow");
+  return words("pixelproof", "npp", "cvcuda", "opencv", "scipy", "pillow", "torch");
 }
 
 struct Conventions {

@@ -185,6 +185,7 @@ Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
   const Trial& trial = original.rival && still_fails(start, alone) ? alone : original;
   shrink(start, variant.contract, [&](const Case& candidate) { return still_fails(candidate, trial); });
   finding.diagnosis = diagnosis;
+  finding.diagnosis.closest.reset();  // Its counts are those of the case before it shrank.
   return finding;
 }
 
@@ -202,6 +203,8 @@ std::string describe(const Case& test) {
   if (!test.flags.empty()) parts.push_back(brief_text(test.flags));
   const Placement& placement = test.placement;
   if (placement.layout == Layout::planar) parts.emplace_back("planar");
+  if (placement.layout_out() != placement.layout)
+    parts.push_back(fmt::format("{} output", name_of(placement.layout_out())));
   if (placement.in_place) parts.emplace_back("in place");
   for (const auto& [side, arrangement] :
        {std::pair("input", placement.inputs), {"output", placement.output}}) {

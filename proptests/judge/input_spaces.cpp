@@ -9,6 +9,8 @@
 #include <pixelproof/blur.hpp>
 #include <pixelproof/convert.hpp>
 
+#include "proptests/properties.hpp"
+
 namespace pixelproof {
 namespace {
 
@@ -147,16 +149,22 @@ InputSpace sum_space(const SpaceLimits& limits) {
 
 std::vector<InputSpace> input_spaces(const SpaceLimits& limits) {
   constexpr std::size_t roundings = count_of<Rounding>;
-  return {sum_space(limits),
-          pixel_space({"composite", "u8-pixels",
-                       "every colour and alpha over every other, in each colour of interleaved RGBA",
-                       count_of<CompositeMode> * count_of<Alpha> * count_of<Alpha> * roundings},
-                      32, limits, complete_composite),
-          pixel_space({"composite", "u8-blends", "every top, bottom and mask, in each interleaved channel",
-                       4 * roundings},
-                      24, limits, complete_blend),
-          pixel_space({"convert", "f32-to-u8", "every bit pattern, on one channel", 2 * roundings}, 32,
-                      limits, complete_convert)};
+  std::vector<InputSpace> all{
+      sum_space(limits),
+      pixel_space({"composite", "u8-pixels",
+                   "every colour and alpha over every other, in each colour of interleaved RGBA",
+                   count_of<CompositeMode> * count_of<Alpha> * count_of<Alpha> * roundings},
+                  32, limits, complete_composite),
+      pixel_space({"composite", "u8-blends", "every top, bottom and mask, in each interleaved channel",
+                   4 * roundings},
+                  24, limits, complete_blend),
+      pixel_space({"convert", "f32-to-u8", "every bit pattern, on one channel", 2 * roundings}, 32, limits,
+                  complete_convert)};
+  for (const Operator* op : operators()) {
+    if (const auto own = properties_of(op->name).spaces)
+      std::ranges::move(own(limits), std::back_inserter(all));
+  }
+  return all;
 }
 
 }  // namespace pixelproof

@@ -27,6 +27,8 @@ struct SweepPart {
   std::vector<SweepCall> calls;
   /// Whether it is beyond what a variant could finish.
   std::function<bool(const VariantInfo&)> is_too_slow = nullptr;
+  /// In place of `calls`: the inputs as a case, whose every answer comes from the reference.
+  std::optional<Case> test{};
 };
 
 struct InputSpace {

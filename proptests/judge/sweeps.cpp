@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/compare/compare.hpp"
 #include "harness/selection.hpp"
+#include "harness/stage.hpp"
 #include "proptests/judge/sweep_stage.hpp"
 #include "runtime/parallel.hpp"
 
@@ -68,6 +70,7 @@ class Sweeper {
     const std::size_t setting = index / space_.parts_per_setting;
     const SweepPart part = space_.part(setting, index % space_.parts_per_setting);
     std::vector<Tally*> waiting = due(part, index);
+    if (part.test) return try_case(*part.test, part, index, waiting);
     for (const SweepCall& call : part.calls) {
       stage.set(call);
       std::vector<Tally*> takers;
@@ -80,16 +83,8 @@ class Sweeper {
       if (takers.empty()) continue;
       const std::vector<std::string> failures = stage.failures_of(names);
       if (index % settings_.parts_per_audit == 0) stage.audit(index);
-      const std::scoped_lock lock(mutex_);
-      for (std::size_t each = 0; each < takers.size(); ++each) {
-        Tally& tally = *takers[each];
-        tally.inputs += part.inputs;
-        ++tally.parts_by_setting[setting];
-        for (const auto& [flag, value] : part.setting) tally.values[flag].insert(value);
-        if (failures[each].empty() || tally.failed_part < index) continue;
-        tally.failed_part = index;
-        tally.failure = failures[each];
-      }
+      for (std::size_t each = 0; each < takers.size(); ++each)
+        record(*takers[each], part, index, failures[each]);
     }
   }
 
@@ -103,6 +98,35 @@ class Sweeper {
   }
 
  private:
+  void try_case(const Case& test, const SweepPart& part, std::size_t index,
+                const std::vector<Tally*>& waiting) {
+    const std::vector<Answer> right = reference_answers(test);
+    const OwnedStream stream(settings_.backend);
+    Stage stage(test, stream.get(), 0xcd);
+    for (Tally* tally : waiting) {
+      stage.poison_outputs();
+      try {
+        stage.run({.variant = tally->variant.name});
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::not_accepted) throw;
+        continue;
+      }
+      const auto mismatch = judge_case(test, right, stage.answers(), Accuracy::exact);
+      record(*tally, part, index,
+             mismatch ? fmt::format("with {}: {}", flags_text(test.flags), describe(*mismatch)) : "");
+    }
+  }
+
+  void record(Tally& tally, const SweepPart& part, std::size_t index, const std::string& failure) {
+    const std::scoped_lock lock(mutex_);
+    tally.inputs += part.inputs;
+    ++tally.parts_by_setting[index / space_.parts_per_setting];
+    for (const auto& [flag, value] : part.setting) tally.values[flag].insert(value);
+    if (failure.empty() || tally.failed_part < index) return;
+    tally.failed_part = index;
+    tally.failure = failure;
+  }
+
   std::vector<Tally*> due(const SweepPart& part, std::size_t index) {
     const std::scoped_lock lock(mutex_);
     std::vector<Tally*> waiting;

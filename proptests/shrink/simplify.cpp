@@ -37,6 +37,20 @@ void drop_items(const Case& test, Changes& changes) {
   }
 }
 
+/// Cuts need one image: planes of two sizes would each lose as many rows.
+void join_planes(const Case& test, Changes& changes) {
+  if (!test.descriptor().takes_planes || test.items.front().inputs.size() == 1) return;
+  changes.emplace_back([](Case& simpler) {
+    for (Item& item : simpler.items) {
+      Image& whole = item.inputs.front();
+      for (const Image& plane : std::span(item.inputs).subspan(1))
+        std::ranges::copy(plane.bytes, std::back_inserter(whole.bytes));
+      whole.height = std::ssize(whole.bytes) / whole.width;
+      item.inputs.resize(1);
+    }
+  });
+}
+
 void plain_placement(const Case& test, Changes& changes) {
   const auto offer = [&](auto change) {
     Placement placement = test.placement;
@@ -46,6 +60,7 @@ void plain_placement(const Case& test, Changes& changes) {
   };
   offer([](Placement& placement) { placement = {}; });
   offer([](Placement& placement) { placement.layout = Layout::interleaved; });
+  offer([](Placement& placement) { placement.output_layout.reset(); });
   offer([](Placement& placement) { placement.parameters_on_device = placement.in_place = false; });
   for (const auto side : {&Placement::inputs, &Placement::output}) {
     offer([&](Placement& placement) { placement.*side = {.ragged = (placement.*side).ragged}; });
@@ -76,7 +91,9 @@ void crop(const Case& test, Changes& changes) {
   }
   for (std::int64_t parts = 2; parts <= std::max(width, height); parts *= 2) {
     for (const bool columns : {false, true}) {
-      const std::int64_t count = (columns ? width : height) / parts;
+      std::int64_t count = (columns ? width : height) / parts;
+      if (test.descriptor().takes_planes)
+        count = count > 6 ? count / 6 * 6 : count;  // Keeps sides even, and in 3 : 2.
       if (count == 0) continue;
       changes.push_back(cut(columns, count, false));
       changes.push_back(cut(columns, count, true));
@@ -156,8 +173,8 @@ void plain_samples(const Case& test, Changes& changes) {
 
 Changes simplifications(const Case& test) {
   Changes changes;
-  for (const auto offer :
-       {drop_items, crop, drop_channels, plain_placement, plain_flags, plain_samples, close_gaps})
+  for (const auto offer : {drop_items, join_planes, crop, drop_channels, plain_placement, plain_flags,
+                           plain_samples, close_gaps})
     offer(test, changes);
   return changes;
 }

@@ -9,7 +9,7 @@ from . import _core
 from ._descriptors import OPERATORS, Operator, Parameter, keyword_of
 from ._images import HostArray
 from ._libraries import Array
-from ._operands import Operand, Operands, Options, bytes_of
+from ._operands import AXES_BY_RANK, Axes, Operand, Operands, Options, bytes_of
 from ._parameters import Flags, text_of
 
 FLAG_BAD_LABEL = 2
@@ -23,7 +23,7 @@ def is_for_each_image(parameter: Parameter, value: Any) -> bool:
 
 
 def set_flag(flags: Flags, parameter: Parameter, value: Any) -> None:
-    if parameter.kind == "samples" and np.size(value) == 0:
+    if parameter.kind in ("samples", "reals") and np.size(value) == 0:
         return
     if (text := text_of(parameter, value)) and text != parameter.default:
         flags[parameter.name] = text
@@ -50,33 +50,60 @@ def flags_for(op: Operator, values: dict[str, Any], count: int) -> tuple[Flags, 
     return flags, each
 
 
-def output_for(op: Operator, operands: Operands, each: list[Flags], out: Array) -> tuple[Array, str | None]:
-    """`out`, or new arrays; and the axes, where a batch of any kind gives one tensor."""
+def axes_by_rank(arrays: Array) -> str:
+    return AXES_BY_RANK.get((arrays[0] if isinstance(arrays, list) else arrays).ndim, "hwc")
+
+
+def axes_with(channels: int, like: Operand) -> str:
+    """One channel that comes from several has no axis, unless the array is a batch."""
+    if channels == like.sides["c"] or "n" in like.axes:
+        return like.axes
+    return "hw" if channels == 1 else "hwc" if like.axes == "hw" else like.axes
+
+
+def output_for(
+    op: Operator, operands: Operands, each: list[Flags], planes: int, out: Array, layout_out: str | None
+) -> tuple[Array, str | None]:
+    """`out`, or new arrays; and their axes, unless they are like the input's."""
     inputs = operands.first
 
     def shape(like: Operand, flags: Flags) -> tuple[str, int, int, int]:
-        return _core.output_shape(op.name, flags, (like.type, *(like.sides[axis] for axis in "hwc"), b""))
+        first = (like.type, *(like.sides[axis] for axis in "hwc"), b"")
+        return _core.output_shape(op.name, flags, [first] * planes)
 
-    def allocate(like: Operand, flags: Flags, axes: str | None = None, **sides: int) -> Array:
+    def allocate(like: Operand, flags: Flags, **sides: int) -> Array:
         name, height, width, channels = shape(like, flags)
-        axes = axes or ("hwc" if like.axes == "hw" and channels > 1 else None)
-        return operands.allocate(like, name, axes, h=height, w=width, c=channels, **sides)
+        own = axes or axes_with(channels, like)
+        if ("n" not in own and sides.get("n", like.sides["n"]) > 1) or ("c" not in own and channels > 1):
+            raise ValueError(f"layout_out is {own!r}, which lacks an axis that the output has")
+        return operands.allocate(like, name, own, h=height, w=width, c=channels, **sides)
 
     shapes = {shape(inputs[0], flags) for flags in each}
-    stacks = op.stacking in each[0]
-    into_tensor = bool(op.stacking) and operands.ragged and out is not None and not isinstance(out, list)
-    axes = ("nchw" if inputs[0].axes.endswith("chw") else "nhwc") if stacks or into_tensor else None
+    stacks = op.stacking in each[0] and not op.always_stacks
+    into_tensor = (
+        bool(op.stacking)
+        and operands.ragged
+        and not isinstance(out, list)
+        and (out is not None or op.always_stacks)
+    )
+    axes = layout_out
+    if axes is None and (stacks or into_tensor):
+        axes = "nchw" if inputs[0].axes.endswith("chw") else "nhwc"
+    elif axes is None and op.changes_layout:
+        axes = axes_with(min(shapes)[3], inputs[0])
+        if out is not None and not axes.endswith("chw"):
+            axes = axes_by_rank(out)
     if out is not None:
         return out, axes
-    if stacks:
-        return allocate(inputs[0], each[0], axes, n=operands.count), axes
+    if stacks or into_tensor:
+        return allocate(inputs[0], each[0], n=operands.count), axes
     if operands.ragged:
         every = each * len(inputs) if len(each) == 1 else each
-        return [allocate(like, flags) for like, flags in zip(inputs, every, strict=False)], None
+        return [allocate(like, flags) for like, flags in zip(inputs, every, strict=False)], axes
     if len(shapes) > 1:
         advice = "pass a list of images" + (f", or {op.stacking}" if op.stacking else "")
         raise ValueError(f"these parameters give the images different sizes: {advice}")
-    return allocate(inputs[0], each[0]), None
+    return allocate(inputs[0], each[0]), axes
 
 
 def table_from(op: Operator, flags: Flags, inputs: list[_core.Images], call: _core.Call) -> HostArray:
@@ -98,12 +125,22 @@ def table_from(op: Operator, flags: Flags, inputs: list[_core.Images], call: _co
         capacity = count
 
 
-def call(name: str, arrays: list[Array], values: dict[str, Any], out: Array, options: Options) -> Array:
+def call(
+    name: str,
+    arrays: list[Array],
+    values: dict[str, Any],
+    out: Array,
+    options: Options,
+    layout_out: Axes | None = None,
+) -> Array:
     op = OPERATORS[name]
+    planes = list(arrays[0]) if op.takes_planes and isinstance(arrays[0], tuple) else arrays[:1]
+    if not planes:
+        raise ValueError("the tuple of planes is empty")
     try:
-        with Operands(arrays[0], options, takes_bool=op.inputs[0].holds == "regions") as operands:
+        with Operands(planes[0], options, takes_bool=op.inputs[0].holds == "regions") as operands:
             flags, each = flags_for(op, values, operands.count)
-            inputs = [operands.source]
+            inputs = [operands.source, *(operands.input(each, axes_by_rank(each)) for each in planes[1:])]
             for array, described in zip(arrays[1:], [*op.inputs, op.extra][1:], strict=False):
                 # A mask is one plane, whatever the layout of the others.
                 is_plane = (
@@ -114,8 +151,12 @@ def call(name: str, arrays: list[Array], values: dict[str, Any], out: Array, opt
                 inputs.append(operands.input(array, "hw" if is_plane else None))
             if op.output == "table":
                 return table_from(op, flags, inputs, operands.call)
-            out, axes = output_for(op, operands, each or [flags], out)
-            _core.run(name, flags, each, inputs, operands.output(out, axes), operands.call)
+            if op.takes_planes and isinstance(out, tuple):
+                outputs = [operands.output(plane, axes_by_rank(plane)) for plane in out]
+            else:
+                out, axes = output_for(op, operands, each or [flags], len(planes), out, layout_out)
+                outputs = [operands.output(out, axes)]
+            _core.run(name, flags, each, inputs, outputs, operands.call)
     except ValueError as error:
         error.args = (re.sub(r"(?<![\w'-])--([a-z-]+)", lambda flag: keyword_of(flag[1]), str(error)),)
         raise

@@ -83,7 +83,7 @@ class Candidate:
         signature = inspect.signature(fn).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.values())
         # The first arguments are images, even when they are named like parameters.
-        self.stacking = self.described.stacking if self.described else ""
+        self.stacking = self.described.stacking if self.described and not self.described.always_stacks else ""
         only_by_name = [
             self.stacking,
             *(name for name, each in self.known.items() if each.kind == "table-file"),
@@ -187,6 +187,6 @@ class Candidate:
         if self.own:
             return self.own.exact(item.inputs, item.flags).shape, self.parameters(item)["to"]
         name, *sides = _core.output_shape(
-            self.op, item.flags, (type_name(image.dtype), *np.atleast_3d(image).shape, b"")
+            self.op, item.flags, [(type_name(image.dtype), *np.atleast_3d(image).shape, b"")]
         )
         return shape_of(*sides), DTYPES[name]

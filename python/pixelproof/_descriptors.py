@@ -41,6 +41,11 @@ class Operator:
         self.name: str = record["name"]
         self.output: str = record["output"]
         self.stacking: str = record["stacking"]
+        self.always_stacks = any(
+            each["name"] == self.stacking and each["form"] == "required" for each in record["parameters"]
+        )
+        self.changes_layout: bool = record["changes_layout"]
+        self.takes_planes: bool = record["takes_planes"]
         self.inputs = [Input(**each) for each in record["inputs"]]
         self.extra = Input(**record["extra"]["input"]) if record["extra"] else None
         # By keyword. Only `run` draws pictures.

@@ -16,8 +16,12 @@ DLPACK_KINDS = {0: "int", 1: "uint", 2: "float"}
 DLPACK_BOOL = 6
 
 
+Axes = Literal["hw", "hwc", "nhwc", "chw", "nchw"]
+AXES_BY_RANK = {2: "hw", 3: "hwc", 4: "nhwc"}
+
+
 class Options(TypedDict, total=False):
-    layout: Literal["hw", "hwc", "nhwc", "chw", "nchw"]
+    layout: Axes
     stream: Any
     variant: str
     backend: Literal["gpu", "sim"]
@@ -128,10 +132,11 @@ class Operands:
 
     def output(self, arrays: Array, layout: str | None = None) -> _core.Images:
         ragged = isinstance(arrays, list)
-        self._outputs = self._operands(arrays, ragged, layout or self._layout, is_output=True)
+        written = self._operands(arrays, ragged, layout or self._layout, is_output=True)
+        self._outputs += written
         if ragged and self._queue.on_host and any_overlap([on_host(array) for array in arrays]):
             raise ValueError("two images of the output overlap")
-        return self._images(self._outputs, ragged)
+        return self._images(written, ragged)
 
     def _bring_back(self) -> None:
         for each in self._outputs:
@@ -176,7 +181,7 @@ class Operands:
             if is_output:
                 foreign = library_of(array) is None
                 require_writable(writable and not (foreign and declares_read_only(array)), shape, strides, 1)
-        axes = layout or {2: "hw", 3: "hwc", 4: "nhwc"}.get(len(shape), "")
+        axes = layout or AXES_BY_RANK.get(len(shape), "")
         if axes not in ("hw", "hwc", "nhwc", "chw", "nchw") or len(axes) != len(shape) or 0 in shape:
             raise ValueError(
                 f"an array of shape {tuple(shape)} is not {(layout or 'HW, HWC or NHWC').upper()}"

@@ -56,6 +56,10 @@ def pair(separator: str) -> Callable[[str], tuple[int, int]]:
 KINDS: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     "integer": (integer_text, int),
     "real": (real_text, lambda text: float(np.float32(text))),
+    "reals": (
+        joined(",", real_text),
+        lambda text: tuple(float(np.float32(each)) for each in text.split(",")),
+    ),
     "choice": (str, str),
     "size": (joined("x", integer_text), pair("x")),
     "point": (joined(",", integer_text), pair(",")),
@@ -94,7 +98,7 @@ def read(parameters: Parameters, flags: Flags, image: HostArray) -> dict[str, An
             continue
         text = flags.get(each.name, each.default)
         values[name] = KINDS[each.kind][1](text) if text else image.dtype if each.kind == "type" else None
-        if each.kind == "samples" and len(values[name]) == 1:
+        if each.kind in ("samples", "reals") and len(values[name]) == 1:
             values[name] *= np.atleast_3d(image).shape[2]
     if "anchor" in values and (sides := window_of(values)):
         values["anchor"] = tuple(

@@ -24,4 +24,8 @@ def reference(op: str, *images: HostArray, **parameters: Any) -> HostArray:
     image, cells = _core.reference(op, flags_from(known, parameters), inputs)
     if described.output == "table":
         return rows_of(cells, described.row)
-    return (unpack(image) if arrays[0].ndim == 2 else np.atleast_3d(unpack(image))).copy()
+    return (
+        unpack(image)
+        if arrays[0].ndim == 2 or (image[3] == 1 < arrays[0].shape[2])
+        else np.atleast_3d(unpack(image))
+    ).copy()

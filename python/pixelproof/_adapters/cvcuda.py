@@ -129,6 +129,30 @@ def label(mask: Array, stats: bool, out: Array) -> Prepared:
     )
 
 
+def resize(images: Array, size: Pair, filter: str, out: Array) -> Prepared:
+    return prepared(cvcuda.resize_into, tensor(out), tensor(images), getattr(cvcuda.Interp, filter.upper()))
+
+
+def resize_cubic(images: Array, size: Pair, out: Array) -> Prepared:
+    return resize(images, size, "cubic", out)
+
+
+def pillow_resize(images: Array, size: Pair, filter: str, out: Array) -> Prepared:
+    interpolation = getattr(cvcuda.Interp, filter.upper())
+    return prepared(cvcuda.pillowresize_into, tensor(out), tensor(images), cvcuda.Format.RGB8, interpolation)
+
+
+def adv_cvt_color(frames: Array, from_: str, into: str, matrix: str, out: Array) -> Prepared:
+    code = f"YUV2{into}_{from_}" if from_.startswith("nv") else f"{from_}2YUV_{into}"
+    conversion = getattr(cvcuda.ColorConversion, code.upper())
+    standard = getattr(cvcuda.ColorSpec, matrix.upper())
+    return prepared(cvcuda.advcvtcolor_into, tensor(out), tensor(frames), conversion, standard)
+
+
+def cvt_color(frames: Array, out: Array) -> Prepared:
+    return prepared(cvcuda.cvtcolor_into, tensor(out), tensor(frames), cvcuda.ColorConversion.RGB2GRAY)
+
+
 adapter = adapters_for("cvcuda", f"CV-CUDA {cvcuda.__version__}", arrays="cupy", channels=[1, 3, 4])
 COMMON_TYPES = ["u8", "u16", "s16", "f32"]
 ADAPTERS = [
@@ -141,4 +165,26 @@ ADAPTERS = [
     adapter("convert", convert_to, takes="tensor", types=COMMON_TYPES, to=COMMON_TYPES),
     adapter("filter", conv2d, takes="list"),
     adapter("label", label, types="u8", connectivity=4, join="equal"),
+    adapter("resize", resize, takes="tensor", types=COMMON_TYPES, filter=["linear", "area"]),
+    adapter("resize", resize_cubic, takes="tensor", types=COMMON_TYPES, filter="cubic", cubic=-0.75),
+    adapter(
+        "resize",
+        pillow_resize,
+        takes="tensor",
+        types="u8",
+        channels=3,
+        filter=["linear", "cubic"],
+        antialias=True,
+        edge="drop",
+    ),
+    adapter(
+        "color",
+        adv_cvt_color,
+        takes="tensor",
+        from_=["rgb", "nv12"],
+        into=["rgb", "nv12"],
+        matrix=["bt601", "bt709"],
+        range="limited",
+    ),
+    adapter("color", cvt_color, takes="tensor", from_="rgb", into="gray", matrix="bt601"),
 ]

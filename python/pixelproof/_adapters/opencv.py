@@ -44,6 +44,25 @@ def connected_components(mask: Array, connectivity: int, stats: bool, out: Array
     return labels, dict(zip(("left", "top", "width", "height", "area"), boxes[1:].T, strict=True))
 
 
+INTERPOLATIONS = {"nearest": cv2.INTER_NEAREST_EXACT, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
+
+
+def resize(image: Array, size: Pair, filter: str, out: Array) -> Array:
+    return cv2.resize(image, size, dst=out, interpolation=INTERPOLATIONS[filter])
+
+
+def resize_cubic(image: Array, size: Pair, out: Array) -> Array:
+    return resize(image, size, "cubic", out)
+
+
+def cvt_color(frame: Array, from_: str, into: str, out: Array) -> Array:
+    return cv2.cvtColor(frame, getattr(cv2, f"COLOR_YUV2{into}_{from_}".upper()), dst=out)
+
+
+def cvt_color_gray(frame: Array, from_: str, out: Array) -> Array:
+    return cv2.cvtColor(frame, getattr(cv2, f"COLOR_{from_}2GRAY".upper()), dst=out)
+
+
 adapter = adapters_for("opencv", f"OpenCV {cv2.__version__}")
 ADAPTERS = [
     adapter("blur", blur, types=["u8", "u16", "s16"], border=UNWRAPPED),
@@ -56,4 +75,8 @@ ADAPTERS = [
         border=UNWRAPPED,
     ),
     adapter("label", connected_components, types="u8"),
+    adapter("resize", resize, types=["u8", "u16", "f32"], filter=["nearest", "linear"]),
+    adapter("resize", resize_cubic, types=["u8", "u16", "f32"], filter="cubic", cubic=-0.75),
+    adapter("color", cvt_color, into=["rgb", "bgr"], matrix="bt601", range="limited"),
+    adapter("color", cvt_color_gray, into="gray", matrix="bt601"),
 ]

@@ -32,9 +32,20 @@ def composite(above: Array, below: Array, mask: Array) -> Prepared:
     return Prepared(partial(Image.composite, *map(Image.fromarray, (above, below, mask))), np.asarray)
 
 
+def resize(image: Array, size: tuple[int, int], filter: str) -> Prepared:
+    resample = Image.Resampling.BICUBIC if filter == "cubic" else Image.Resampling.BILINEAR
+    return Prepared(partial(Image.fromarray(image).resize, size, resample), np.asarray)
+
+
+def convert(frame: Array) -> Prepared:
+    return Prepared(partial(Image.fromarray(frame).convert, "L"), np.asarray)
+
+
 adapter = adapters_for("pillow", f"Pillow {PIL.__version__}", types="u8")
 ADAPTERS = [
     adapter("blur", box_blur, channels=[1, 3], size=odd_sides, border="replicate"),
     adapter("composite", alpha_composite, channels=4),
     adapter("composite", composite, channels=[1, 3]),
+    adapter("resize", resize, channels=[1, 3], filter=["linear", "cubic"], antialias=True, edge="drop"),
+    adapter("color", convert, from_="rgb", into="gray", matrix="bt601"),
 ]

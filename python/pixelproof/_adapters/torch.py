@@ -43,12 +43,33 @@ def conv2d(images: Array, weights: Array, anchor: Pair) -> Prepared:
     )
 
 
+def interpolate(images: Array, size: Pair, filter: str, antialias: bool = False) -> Prepared:
+    planes = planes_of(images)
+    mode = {"linear": "bilinear", "cubic": "bicubic"}[filter]
+    return Prepared(
+        lambda: functional.interpolate(planes, size[::-1], mode=mode, antialias=antialias), as_bytes
+    )
+
+
+def interpolate_linear(images: Array, size: Pair) -> Prepared:
+    return interpolate(images, size, "linear")
+
+
+def interpolate_cubic(images: Array, size: Pair) -> Prepared:
+    return interpolate(images, size, "cubic")
+
+
 adapter = adapters_for(
     "torch",
     f"PyTorch {torch.__version__}",
     arrays="torch",
     takes="tensor",
     types="u8",
-    border="replicate",
 )
-ADAPTERS = [adapter("blur", avg_pool2d), adapter("filter", conv2d, channels=1)]
+ADAPTERS = [
+    adapter("blur", avg_pool2d, border="replicate"),
+    adapter("filter", conv2d, channels=1, border="replicate"),
+    adapter("resize", interpolate, filter=["linear", "cubic"], antialias=True, edge="drop"),
+    adapter("resize", interpolate_linear),
+    adapter("resize", interpolate_cubic, filter="cubic", cubic=-0.75),
+]

@@ -18,7 +18,7 @@ Shape binned_shape(const Job& job) {
 Call bind(Operands& on) {
   const BinningParameters parameters{factor(on.flags), parameter::rounding(on.flags)};
   return [&on, parameters](const Options& options) {
-    return binning(on.inputs[0], *on.output, parameters, options);
+    return binning(on.inputs[0], on.output(), parameters, options);
   };
 }
 

@@ -1,0 +1,189 @@
+// What the resize kernels are given, and the way from a weighted sum to its sample.
+#pragma once
+
+#include <vector>
+
+#include "variants/common/tiling.cuh"
+#include "variants/resize/axis.cuh"
+
+namespace pixelproof {
+
+struct ImagePlan {
+  ImagePlan(const ResizeProblem& problem, int image)
+      : picture(problem.picture(image)),
+        x(problem, problem.in.host_image(image).width, picture.width),
+        y(problem, problem.in.host_image(image).height, picture.height),
+        weight_bits(bits_for(x) + bits_for(y)),
+        column_bits(bits_for(y)) {}
+
+  /// How far a sum in double, over its total in double, may be from the true mean of samples up to `largest`.
+  /// Each weight, product and addition errs by 2^-53 of at most 4 times that, and so does the total.
+  [[nodiscard]] __device__ double error_of_mean(double largest) const {
+    return static_cast<double>(taps + 20) * 0x1p-49 * largest;
+  }
+
+  /// Likewise for whole numbers, where it may be 0. Exact sums of 0 down all the columns, as in black, add
+  /// none.
+  [[nodiscard]] __device__ double error_of_whole_mean(int digits, bool columns_are_zero) const {
+    return digits + (columns_are_zero ? column_bits : weight_bits) <= 53
+               ? 0
+               : error_of_mean(uint64_t{1} << digits);
+  }
+
+  ResizeProblem::Picture picture;
+  Axis x, y;
+  /// What a sum's weights add to the bits of its samples; and what a column's alone do.
+  int weight_bits, column_bits;
+  int64_t taps = x.most_taps() + y.most_taps();
+
+ private:
+  static int bits_for(const Axis& axis) {
+    return lesser(static_cast<int>(std::ceil(std::log2(axis.largest_total() * axis.overshoot()))), 200);
+  }
+};
+
+/// One for all images, unless a side is ragged.
+inline std::vector<ImagePlan> plans_of(const ResizeProblem& problem) {
+  const int count = problem.in.ragged != nullptr || problem.out.ragged != nullptr ? problem.in.images : 1;
+  std::vector<ImagePlan> plans;
+  plans.reserve(count);
+  for (int image = 0; image < count; ++image) plans.emplace_back(problem, image);
+  return plans;
+}
+
+template <class Plan>
+Varying<Plan> for_kernels(const std::vector<Plan>& plans, Context& context) {
+  return {plans.front(), plans.size() > 1, plans.size() > 1 ? context.upload<Plan>(plans) : nullptr};
+}
+
+/// An image's samples by position, in either layout and any type.
+class SampleGrid {
+ public:
+  __device__ SampleGrid(const Batch& batch, int image, int left = 0, int top = 0) {
+    const ImageRecord record = batch.image(image);
+    const int bytes = size_of(batch.type);
+    pixel_step_ = batch.plane_channels() * bytes;
+    channel_step_ = batch.layout == Layout::planar ? record.plane_pitch : bytes;
+    pitch_ = record.row_pitch;
+    corner_ = record.data + top * pitch_ + int64_t{left} * pixel_step_;
+  }
+
+  [[nodiscard]] __device__ std::byte* at(int64_t x, int64_t y, int channel) const {
+    std::byte* address = corner_ + y * pitch_ + x * pixel_step_ + channel * channel_step_;
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(address));
+#endif
+    return address;
+  }
+
+  [[nodiscard]] __device__ int64_t pitch() const { return pitch_; }
+
+ private:
+  std::byte* corner_;
+  int64_t pitch_, channel_step_;
+  int pixel_step_;
+};
+
+/// A sum of weighted samples, and the total of its weights.
+struct WeightedMean {
+  double sum, total;
+  double reciprocal;  ///< Of the total, within a few ULP.
+  double error;       ///< Of sum / total.
+};
+
+struct Resizing {
+  Resizing(const ResizeProblem& given, const std::vector<ImagePlan>& all, Context& context)
+      : problem(given), plans(for_kernels(all, context)) {
+    for (int channel = 0; channel < 4; ++channel)
+      means[channel] = problem.mean[channel], reciprocals[channel] = 1 / double{problem.std[channel]};
+  }
+
+  [[nodiscard]] __device__ const ImagePlan& plan(int image) const {
+    return plans.varies ? plans.each[image] : plans.common;
+  }
+
+  [[nodiscard]] __device__ SampleGrid picture(int image) const {
+    return {problem.out, image, plan(image).picture.left, plan(image).picture.top};
+  }
+
+  /// Stores the sample, and says whether it is the right one whatever the error was.
+  __device__ bool store_if_sure(WeightedMean mean, int channel, std::byte* to) const {
+    double top = mean.sum;
+    double bottom = mean.total;
+    double error = mean.error * mean.total;
+    if (problem.normalises) {
+      const double centre = means[channel];
+      const double deviation = fabsf(problem.std[channel]);
+      const double shift = centre * mean.total;
+      top = mean.sum - shift;
+      bottom = deviation * mean.total;
+      error += fabs(fma(centre, mean.total, -shift)) + fabs(lost_in_sum(mean.sum, -shift, top));
+      if (fma(deviation, mean.total, -bottom) != 0) error += fabs(top) * 0x1p-52;
+      if (problem.std[channel] < 0) top = -top;
+      mean.reciprocal *= fabs(reciprocals[channel]);
+    }
+    // As in `DoubleDivider`, one Newton step keeps a tie a tie.
+    const double estimate = top * mean.reciprocal;
+    const double near = fma(fma(-estimate, bottom, top), mean.reciprocal, estimate);
+    const double quotient = rounded_to_odd(near, fma(-near, bottom, top));
+    if (error == 0) return store(quotient, quotient, to) && isfinite(top);
+    const double reach = 2 * error * mean.reciprocal + fabs(quotient) * 0x1p-50;
+    return store(quotient - reach, quotient + reach, to) && isfinite(top);
+  }
+
+  /// The same for a finite mean with no error, and sooner; but a tie leaves it unsure. It rounds under 8
+  /// times.
+  template <class T>
+  __device__ bool store_if_clear(const WeightedMean& mean, int channel, std::byte* to) const {
+    const double near =
+        fma(fma(-means[channel], mean.total, mean.sum), mean.reciprocal * reciprocals[channel], 0.0);
+    const T sample = narrow<T>(near * (1 - 0x1p-49), problem.rounding);
+    *reinterpret_cast<T*>(to) = sample;
+    return same_bits(sample, narrow<T>(near * (1 + 0x1p-49), problem.rounding));
+  }
+
+  /// `non_finite` is the sum of the terms that are not finite, if there are any. It uses up both numbers.
+  __device__ __attribute__((noinline)) void store_exactly(WideNumber& sum, double non_finite,
+                                                          WideNumber& total, int channel,
+                                                          std::byte* to) const {
+    sum.add_product(total, -problem.mean[channel]);
+    total.multiply(problem.std[channel]);
+    const double value = non_finite != 0 ? non_finite / problem.std[channel] : sum.over(total);
+    store(value, value, to);
+  }
+
+  /// What one sample of the input's type becomes.
+  __device__ void store_level(double level, int channel, std::byte* to) const {
+    if (store_if_sure({level, 1, 1, 0}, channel, to)) return;
+    WideNumber sum(isfinite(level) ? level : 0);
+    WideNumber total(1);
+    store_exactly(sum, isfinite(level) ? 0 : level, total, channel, to);
+  }
+
+  ResizeProblem problem;
+  Varying<ImagePlan> plans;
+  double means[4]{}, reciprocals[4]{};  ///< The latter are of each std.
+
+ private:
+  /// Stores `low`, and says whether `high` gives the same sample.
+  __device__ bool store(double low, double high, std::byte* to) const {
+    bool same = true;
+    on_type(problem.out.type, [&]<class T>(T) {
+      const T sample = narrow<T>(low, problem.rounding);
+      *reinterpret_cast<T*>(to) = sample;
+      if (low != high) same = same_bits(sample, narrow<T>(high, problem.rounding));
+    });
+    return same;
+  }
+};
+
+/// Fills what lies around fitted pictures, if anything does.
+void fill_padding(const Resizing& resizing, Context& context);
+
+/// From `u8` to `u8`, with nothing to do but resample each plane.
+inline bool resamples_bytes(const ResizeProblem& problem) {
+  return problem.in.type == Type::u8 && problem.out.type == Type::u8 &&
+         problem.in.layout == problem.out.layout && !problem.normalises;
+}
+
+}  // namespace pixelproof

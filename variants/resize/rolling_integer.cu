@@ -1,0 +1,110 @@
+// The walk of rolling.cuh in integers, from bytes to any type and layout. The sums are exact, so one division
+// in double finishes them.
+#include "variants/resize/rolling.cuh"
+
+namespace pixelproof::rolling_integer_resize {
+namespace {
+
+constexpr int pixels_for(int channels) { return channels == 1 ? 4 : 2; }
+
+template <int taps>
+struct WholeWindow {
+  WholeWindow() = default;
+  __device__ WholeWindow(const ShortWindow<taps>& window, const Axis& axis) {
+    const auto scale = static_cast<double>(1 << axis.fraction_bits);
+#pragma unroll
+    for (int tap = 0; tap < taps; ++tap) weights[tap] = static_cast<int>(window.weights[tap] * scale);
+    total = window.total * scale;
+    reciprocal = 1 / total;
+  }
+
+  double total, reciprocal;
+  int weights[taps];
+};
+
+template <int taps, int channels>
+__global__ void __launch_bounds__(warp_size, 16)
+    resize_whole(const __grid_constant__ Resizing resizing, Tiling tiling, int slot_bytes) {
+  constexpr int pixels = pixels_for(channels);
+  constexpr int samples = pixels * channels;
+  const Plane in = resizing.problem.in.plane(tiling.plane());
+  const ImageRecord whole = resizing.problem.out.image(in.image);
+  const ImagePlan& plan = resizing.plan(in.image);
+  tiling.for_each(whole.width, whole.height, [&](Tile corner) {
+    const PictureTile tile(plan, tiling, corner);
+    if (tile.is_empty()) return;
+    const Doubts doubts;
+    const SampleGrid out = resizing.picture(in.image);
+    const auto column_of = [](int i) { return i / channels * warp_size + lane_rank(); };
+    const auto emit = [&](int y, const auto& across, const auto& down, const auto& rows) {
+      WeightedMean means[samples];
+#pragma unroll
+      for (int i = 0; i < samples; ++i) {
+        int64_t sum = 0;
+#pragma unroll
+        for (int tap = 0; tap < taps; ++tap) sum += int64_t{down.weights[tap]} * rows[tap][i];
+        means[i] = {static_cast<double>(sum), across[i / channels].total * down.total,
+                    across[i / channels].reciprocal * down.reciprocal, 0};
+      }
+      const auto to = [&](int i) { return out.at(tile.left + column_of(i), tile.top + y, i % channels); };
+      unsigned ties = 0;
+      on_type(resizing.problem.out.type, [&]<class T>(T) {
+#pragma unroll
+        for (int i = 0; i < samples; ++i) {
+          if (column_of(i) < tile.width && !resizing.store_if_clear<T>(means[i], i % channels, to(i)))
+            ties |= 1U << i;
+        }
+      });
+#pragma unroll 1
+      for (; ties != 0; ties &= ties - 1) {
+        const int tie = __ffs(static_cast<int>(ties)) - 1;
+        WeightedMean mean = means[0];
+#pragma unroll
+        for (int i = 1; i < samples; ++i) mean = i == tie ? means[i] : mean;
+        // Only a mean or a std with bits to spare can leave a doubt.
+        if (!resizing.store_if_sure(mean, tie % channels, to(tie)))
+          doubts.add(y, column_of(tie) * channels + tie % channels);
+      }
+    };
+    roll_down<WholeWindow<taps>, WholeWindow<taps>, taps, channels, pixels, 1>(in, plan, tile, slot_bytes,
+                                                                               emit);
+    redo_apart(resizing, tiling.plane(), tile, doubts);
+  });
+}
+
+int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.channels); }
+
+/// A row's sum fits an `int`, and so does a column's weight; and the whole sum a double.
+bool accepts(const ResizeProblem& problem) {
+  if (problem.in.type != Type::u8 || problem.in.layout != Layout::interleaved) return false;
+  const std::vector<ImagePlan> plans = plans_of(problem);
+  return rolling_taps(problem, plans, strip_of(problem)) != 0 &&
+         std::ranges::all_of(plans, [](const ImagePlan& plan) {
+           return plan.weight_bits - plan.column_bits <= 23 && plan.column_bits <= 30 &&
+                  plan.weight_bits <= 45;
+         });
+}
+
+void run(const ResizeProblem& problem, Context& context) {
+  constexpr int tallest = 40;
+  const std::vector<ImagePlan> plans = plans_of(problem);
+  const int taps = rolling_taps(problem, plans, strip_of(problem));
+  with_channels(problem.in.channels, [&](auto channels) {
+    launch_rolling(context, problem, plans,
+                   taps == 2 ? resize_whole<2, channels.value> : resize_whole<4, channels.value>,
+                   strip_of(problem), tallest);
+  });
+}
+
+const Registration rolling_integer(Variant<ResizeProblem>{
+    .info = {.name = "rolling-integer",
+             .idea = "A warp walks down a strip in exact integers, and normalises into any "
+                     "type and layout.",
+             .inputs = "interleaved u8, with up to four taps each way whose weights are small whole numbers",
+             .takes_f16 = true},
+    .accepts = accepts,
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof::rolling_integer_resize
