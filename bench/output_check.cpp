@@ -3,6 +3,7 @@
 #include <future>
 #include <set>
 
+#include "ops/volume.hpp"
 #include "runtime/hash.hpp"
 
 namespace pixelproof {
@@ -15,11 +16,16 @@ OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, s
   const auto reject = [&](const std::string& fault) {
     throw Error(ErrorKind::device_failure, "the baseline variant '" + chosen + "' is wrong: " + fault);
   };
-  for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
-    const Job job = test.job(item);
-    if (const auto mismatch = judge_item(test.descriptor(), job, definition_of(test.op).answer(job),
-                                         right_[item], Accuracy::exact))
+  if (has_slices(test)) {
+    if (const auto mismatch = judge_case(test, reference_answers(test), right_, Accuracy::exact))
       reject(describe(*mismatch));
+  } else {
+    for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
+      const Job job = test.job(item);
+      if (const auto mismatch = judge_item(test.descriptor(), job, definition_of(test.op).answer(job),
+                                           right_[item], Accuracy::exact))
+        reject(describe(*mismatch));
+    }
   }
   if (const auto damage = stage.damage()) reject(*damage);
 }

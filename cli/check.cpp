@@ -10,6 +10,7 @@
 #include "harness/compare/pixels.hpp"
 #include "harness/stage.hpp"
 #include "io/files.hpp"
+#include "ops/volume.hpp"
 #include "proptests/judge/foreign_stats.hpp"
 #include "reference/label.hpp"
 #include "reference/tiles.hpp"
@@ -69,6 +70,7 @@ void require_outputs(const Common& common, const CheckArguments& arguments, cons
 void show_passes(const std::string& label, const Case& test, const std::function<void()>& work) {
   std::int64_t samples = 0;
   for (std::size_t item = 0; item < test.items.size(); ++item) samples += test.output_shape(item).samples();
+  samples = std::max<std::int64_t>(samples, 1);  // A table has none.
   const std::int64_t before = tiled_samples();
   const auto look = [&] {
     const auto [passes, rest] = std::div(tiled_samples() - before, samples);
@@ -87,10 +89,12 @@ class Checker {
 
   /// The finding in one file, if there is one. `labels` is the label image that a table came with, if any.
   std::optional<Json> judge(const GotFile& file, const GotFile* labels) {
-    if (file.table) return judge_stats_file(*file.table, labels);
     std::optional<Json> finding;
     std::string convention;
-    show_passes("judging", test_, [&] { finding = judge_images(file, convention); });
+    show_passes("judging", test_, [&] {
+      finding =
+          file.table ? judge_stats_file(*file.table, labels, convention) : judge_images(file, convention);
+    });
     if (!finding && !convention.empty())
       fmt::print("{}: a convention, and no fault: {}\n", file.path, convention);
     return finding;
@@ -151,7 +155,8 @@ class Checker {
     return diagnose_case(test_, got, std::move(from_rounded));
   }
 
-  std::optional<Json> judge_stats_file(const PartialStats& got, const GotFile* labels) {
+  std::optional<Json> judge_stats_file(const PartialStats& got, const GotFile* labels,
+                                       std::string& convention) {
     if (tables_.empty()) {
       tables_ = as_tables(right_);
       if (conventions_.labels_background) background_ = as_tables(reference_answers(background_case()));
@@ -159,7 +164,15 @@ class Checker {
     std::optional<Mismatch> mismatch = judge_table(tables_, got, conventions_, background_);
     if (!mismatch && labels != nullptr) mismatch = judge_against_labels(got, *labels);
     if (!mismatch) return std::nullopt;
-    return record_finding({mismatch->kind, mismatch->first, test_, {}, {}, wrong_stats()}, std::nullopt);
+    const std::vector<Answer> cells =
+        test_.descriptor().has_image() ? std::vector<Answer>() : with_cells_of(right_, got);
+    const Diagnosis diagnosis =
+        cells.empty() || cells == right_ ? wrong_stats() : diagnose_case(test_, cells, right_);
+    if (is_convention(diagnosis) && right_.size() == 1) {
+      convention = cause_text(diagnosis);
+      return std::nullopt;
+    }
+    return record_finding({mismatch->kind, mismatch->first, test_, {}, {}, diagnosis}, std::nullopt);
   }
 
   /// Labels may come in any order, but a table and its image must have the same one.
@@ -170,7 +183,7 @@ class Checker {
       return std::nullopt;
     Conventions in_order = conventions_;
     in_order.excused.clear();
-    std::ranges::sort(table.rows);
+    sort_rows(table.rows);
     std::optional<Mismatch> mismatch = judge_table(stats_of(answers_in(labels)), table, in_order);
     if (mismatch) mismatch->first = fmt::format("by the labels in {}, {}", labels.path, mismatch->first);
     return mismatch;
@@ -191,10 +204,12 @@ class Checker {
     return test_.descriptor().output == Holds::labels ? stats_of(answers) : answers;
   }
 
-  static std::vector<Answer> stats_of(const std::vector<Answer>& labelled) {
+  [[nodiscard]] std::vector<Answer> stats_of(const std::vector<Answer>& labelled) const {
     std::vector<Answer> tables;
     tables.reserve(labelled.size());
-    for (const Answer& answer : labelled) tables.push_back({.table = reference::stats_table(answer.image)});
+    for (const Answer& answer : labelled)
+      tables.push_back(
+          {.table = reference::stats_table(answer.image, depth_of(test_.descriptor(), test_.flags))});
     return tables;
   }
 
@@ -238,6 +253,7 @@ int check(const Common& common, const CheckArguments& arguments) {
   LoadedCase loaded = load_case(with_size_of_output(arguments), reader);
   const Conventions conventions = apply_conventions(library, loaded.test);
   Stage(loaded.test, Backend::sim, 0).run({.dry_run = true});  // Refuses what `run` would.
+  if (has_slices(loaded.test)) loaded.test = stacked(loaded.test);
   const GotFiles got = read_got_files(arguments.got, loaded, conventions, reader);
   reader.require_formats_used();
   require_outputs(common, arguments, loaded.test, got);

@@ -50,7 +50,9 @@ StoredFile FileReader::read(const fs::path& path, std::optional<Axes> axes, Use 
   const bool folder = fs::is_directory(path);
   const std::vector<fs::path> files = folder ? files_in(path) : std::vector{path};
   StoredFile all = read_one(files.front(), axes, use);
-  if (folder) all.axes = axes && layout_of(*axes) == Layout::planar ? Axes::nchw : Axes::nhwc;
+  if (folder && (axes != Axes::nhw || all.images.front().channels > 1))
+    all.axes = axes && layout_of(*axes) == Layout::planar ? Axes::nchw : Axes::nhwc;
+  if (folder && all.axes == Axes::hw) all.axes = Axes::nhw;
   for (auto file = files.begin() + 1; file != files.end(); ++file) {
     StoredFile next = read_one(*file, axes, use);
     if (next.meaning.white_is_zero != all.meaning.white_is_zero ||

@@ -8,6 +8,7 @@
 #include "cli/operands.hpp"
 #include "io/files.hpp"
 #include "io/notes.hpp"
+#include "ops/volume.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -28,7 +29,8 @@ bool same_rows(const PartialStats& one, const PartialStats& other) {
     const auto twin = std::ranges::find(other.columns, one.columns[place]) - other.columns.begin();
     if (twin == std::ssize(other.columns)) continue;
     for (std::size_t row = 0; row < one.rows.size(); ++row) {
-      if (one.rows[row][place] != other.rows[row][twin]) return false;
+      const auto [a, b] = std::pair(one.rows[row][place], other.rows[row][twin]);
+      if (a != b && !(std::isnan(a) && std::isnan(b))) return false;
     }
   }
   return true;
@@ -53,8 +55,8 @@ class GotReader {
 
   GotFiles read(const Names& paths) {
     for (const std::string& path : paths) {
-      const bool is_image =
-          is_image_path(path) || reader_.is_dump(path) || std::filesystem::is_directory(path);
+      const bool is_image = !holds_bins(path) && (is_image_path(path) || reader_.is_dump(path) ||
+                                                  std::filesystem::is_directory(path));
       if (is_image && !op_.has_image()) refuse("{}: {} gives a table, not an image", path, op_.name);
       const bool is_table = !is_image && op_.table.has_value();
       all_.files.push_back(is_table ? read_table(path) : read_output(path, paths.size() > 1));
@@ -64,10 +66,20 @@ class GotReader {
 
  private:
   [[nodiscard]] Shape output(std::size_t item) const { return op_.output_shape(loaded_.test.job(item)); }
+  [[nodiscard]] bool holds_bins(const std::string& path) const {
+    return op_.table && op_.table->bins != nullptr && is_array(path);
+  }
   [[nodiscard]] bool labeling() const { return op_.output == Holds::labels; }
 
   GotFile read_table(const std::string& path) {
-    PartialStats table = read_stats(path, *op_.table->layout);
+    const Case& test = loaded_.test;
+    const TableLayout& layout = op_.table->layout_for(test.flags);
+    PartialStats table =
+        holds_bins(path)
+            ? read_bins(path, layout,
+                        {test.items.size(), static_cast<std::size_t>(test.first_input().channels),
+                         static_cast<std::size_t>(op_.table->bins(test.flags))})
+            : read_stats(path, layout);
     if (!table.ignored.empty())
       print_note(path, fmt::format("these columns are not judged: {}", fmt::join(table.ignored, ", ")));
     for (const GotFile& earlier : all_.files) {
@@ -77,12 +89,19 @@ class GotReader {
   }
 
   GotFile read_output(const std::string& path, bool with_other_runs) {
-    const auto axes = layout_of(loaded_.axes) == Layout::planar ? std::optional(loaded_.axes) : std::nullopt;
+    const auto axes = layout_of(loaded_.axes) == Layout::planar || loaded_.axes == Axes::nhw
+                          ? std::optional(loaded_.axes)
+                          : std::nullopt;
     std::vector<StoredImage> images = reader_.read(path, axes, use_of(op_.output)).images;
     if (with_other_runs && first_run_.empty()) first_run_ = images;
     if (with_other_runs && !std::ranges::equal(first_run_, images, same_values)) all_.runs_agree = false;
     GotFile file{path};
     about_file(path, [&] {
+      if (const int depth = depth_of(op_, loaded_.test.flags); depth > 0) {
+        if (std::ssize(images) != depth)
+          refuse("it has {} slices, but the volume has {}", images.size(), depth);
+        images = {stacked(images)};
+      }
       require_shapes(images);
       for (std::size_t item = 0; item < images.size(); ++item)
         file.images.push_back(labeling() ? fit_labels(images[item], item, path)

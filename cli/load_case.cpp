@@ -9,6 +9,7 @@
 #include "io/files.hpp"
 #include "io/notes.hpp"
 #include "io/weights.hpp"
+#include "ops/volume.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -44,18 +45,29 @@ void note_rounded_flags(const Case& test) {
   }
 }
 
+/// As one image, so that a value that no type holds stands for the same label in every slice.
+void fit_volume(std::vector<Operand>& operands, LoadedCase& loaded) {
+  Operand& volume = operands.front();
+  const std::int64_t depth = std::ssize(volume.file.images);
+  volume.file.images = {about_file(volume.path, [&] { return stacked(volume.file.images); })};
+  fit_operands(operands, loaded);
+  volume.images = slices_of(volume.images.front(), depth);
+}
+
 /// One channel that comes from several has no axis, unless the file is a batch.
 Axes output_axes(const Inputs& inputs, const Case& test, Axes of_input) {
   const int channels = test.output_shape().channels;
   if (inputs.layout_out.empty()) {
     if (channels == test.first_input().channels || of_input == Axes::nhwc || of_input == Axes::nchw)
       return of_input;
+    if (of_input == Axes::nhw) return Axes::nhwc;
     return channels == 1 ? Axes::hw : (of_input == Axes::hw ? Axes::hwc : of_input);
   }
   const auto axes = parse_enum<Axes>(inputs.layout_out, "--layout-out");
   if (test.items.size() > 1 && axes != Axes::nhwc && axes != Axes::nchw)
     refuse("--layout-out: there are {} images, so it must be nhwc or nchw", test.items.size());
-  if (axes == Axes::hw && channels > 1) refuse("--layout-out: hw cannot hold {} channels", channels);
+  if ((axes == Axes::hw || axes == Axes::nhw) && channels > 1)
+    refuse("--layout-out: {} cannot hold {} channels", name_of(axes), channels);
   return axes;
 }
 
@@ -93,12 +105,18 @@ LoadedCase load_case(const Inputs& inputs, FileReader& reader) {
   LoadedCase loaded{{inputs.op, load_flags(op, inputs.flags, files)}, Axes::nhwc};
   std::vector<Item>& items = loaded.test.items;
 
+  const bool is_volume = op.is_volume(loaded.test.flags);
   std::vector<Operand> operands;
   for (const std::string& path : files) {
-    const Use use = use_of(op.input(stacking ? 0 : operands.size()).holds);
-    operands.push_back({path, reader.read(path, axes, use)});
+    const Holds holds = op.input(stacking ? 0 : operands.size()).holds;
+    // Labels beside a batch need no axis for their one channel.
+    const bool is_batch_of_labels = holds == Holds::labels && !operands.empty() &&
+                                    operands[0].file.images.size() > 1 &&
+                                    !std::filesystem::is_directory(path);
+    operands.push_back({path, reader.read(path, is_batch_of_labels || (is_volume && !axes) ? Axes::nhw : axes,
+                                          use_of(holds))});
   }
-  fit_operands(operands, loaded);
+  is_volume ? fit_volume(operands, loaded) : fit_operands(operands, loaded);
   if (const Axes first = operands.front().file.axes;
       !stacking || op.stacking->form == Parameter::Form::required) {
     const bool adds_axis = stacking && operands.size() > 1;

@@ -128,7 +128,7 @@ class CommandLine {
     add_parameters(to, op, inputs, with_outputs);
     to.add_option("--layout", inputs.layout,
                   "The axes of .npy arrays and raw dumps; by default HW, HWC or NHWC, by their rank")
-        ->type_name("hwc|nhwc|chw|nchw");
+        ->type_name("hwc|nhwc|chw|nchw|nhw");
     if (op.changes_layout)
       to.add_option("--layout-out", inputs.layout_out, "The output's axes; by default the input's")
           ->type_name("hwc|nhwc|chw|nchw");

@@ -161,6 +161,11 @@ void fit_operands(std::vector<Operand>& operands, LoadedCase& loaded) {
   if (holds == Holds::regions) return fit_each(operands.front(), as_regions);
   if (holds == Holds::labels) return fit_labels(operands.front());
   if (holds == Holds::layer) return fit_layers(operands, loaded);
+  const auto& extra = loaded.test.descriptor().extra;
+  if (operands.size() > 1 && extra && extra->input.holds == Holds::labels) {
+    fit_each(operands.front(), as_stored);
+    return fit_labels(operands.back());
+  }
   for (Operand& operand : operands)
     holds == Holds::numbers ? fit_numbers(operand, loaded) : fit_each(operand, as_stored);
   loaded.meaning = common_meaning(operands, false);

@@ -44,6 +44,14 @@ Case one_large_component(std::int64_t side) {
   return {"label-stats", {{"largest", std::to_string(reference::label_stats(labels).size())}}, {{{labels}}}};
 }
 
+Case sums_under_classes() {
+  constexpr std::int64_t side = 192;
+  return {"measure",
+          {},
+          {{{random_image({Type::f32, side, side, 1}, 1),
+             random_classes({Type::s32, side, side, 1}, 16, 3, 1)}}}};
+}
+
 bool is_present(const std::string& op, const std::string& name, Backend backend) {
   const auto is_named = [&](const auto* each) { return each->info.name == name; };
   return !why_unavailable(backend) &&
@@ -123,7 +131,7 @@ struct Story {
   void (*tell)(Worker&, Backend);
 };
 
-const std::array<Story, 6> stories{{
+const std::array<Story, 7> stories{{
     {"white-over-white", "Opaque white over opaque white comes out 254, and darkens with every layer.",
      "A shift by 8 stands in for dividing by 255. That is our model; a library's own arithmetic may differ.",
      "Divide by 255, with a multiply that is proved for the range, and round once.",
@@ -154,6 +162,13 @@ const std::array<Story, 6> stories{{
      "Add up in registers and shared memory first.",
      [](Worker& /*worker*/, Backend backend) {
        show_cost({"pixel-atomics", "warp-aggregated", "block-reduction"}, backend);
+     }},
+    {"sum-changes", "The mean brightness of each region changes in its last digits from run to run.",
+     "Floats are added by atomics, in the order that threads arrive, and each order rounds differently.",
+     "Add whole numbers, wide enough for every sample; any order then gives the exact sum.",
+     [](Worker& worker, Backend backend) {
+       for (const char* name : {"float-atomics", "block-reduction", "fixed-order", "exact-blocks"})
+         show(worker, sums_under_classes(), name, backend);
      }},
     {"resize-disagrees",
      "A model loses accuracy when it is served, though both sides resize with \"bilinear\".",

@@ -58,7 +58,7 @@ int run(const Common& common, const RunArguments& arguments) {
   const std::string variant =
       one_variant(common.variants.empty() ? with_kernels(common, {&op}, backend) : common, op, backend);
   const Shape shape = op.output_shape(test.job(0));
-  if (shape.pixels() > 0) require_storable(arguments.output, shape, test.items.size());
+  if (shape.pixels() > 0) require_storable(arguments.output, shape, test.items.size(), loaded.axes);
   std::vector<std::pair<Parameter::Kind, std::string>> other_outputs;
   if (!op.has_image()) other_outputs.emplace_back(Parameter::Kind::table_file, arguments.output);
   for (const Parameter* each : op.parameters) {
@@ -82,8 +82,10 @@ int run(const Common& common, const RunArguments& arguments) {
   std::vector<Answer> answers =
       by_reference ? about_file(arguments.inputs.files.front(), [&] { return right_answers(loaded); })
                    : stage.answers();
-  if ((stage.flag() & flag_bad_label) != 0)
-    refuse("{}: it has a label that is negative, or above the largest", arguments.inputs.files.front());
+  if ((stage.flag() & flag_bad_label) != 0) {
+    refuse("{}: it has a label that is negative, or above the largest",
+           op.extra ? arguments.inputs.flags.at(op.extra->input.name) : arguments.inputs.files.front());
+  }
 
   // Everything is encoded before anything is written, so that a refusal leaves every file as it was.
   std::map<std::filesystem::path, std::string> files;
@@ -92,9 +94,13 @@ int run(const Common& common, const RunArguments& arguments) {
       refuse("{}: it is named for two outputs", path);
   };
   for (const auto& [kind, path] : other_outputs) {
-    add_file(path, kind == Parameter::Kind::table_file
-                       ? encode_table(path, *op.table->layout, answers)
-                       : encode_images(path, {{label_picture(answers)}, Axes::hwc}));
+    if (kind != Parameter::Kind::table_file) {
+      add_file(path, encode_images(path, {{label_picture(answers)}, Axes::hwc}));
+    } else if (op.table->bins != nullptr && is_array(path)) {
+      add_file(path, encode_bins(answers, test.first_input().channels));
+    } else {
+      add_file(path, encode_table(path, op.table->layout_for(test.flags), answers));
+    }
   }
   ImageFile output{{}, loaded.axes, loaded.meaning};
   for (Answer& answer : answers) output.images.push_back(std::move(answer.image));

@@ -3,6 +3,7 @@ pixelproof_module(pixelproof-gpu . CUDA::cudart_static runtime/gpu_device.cu run
 pixelproof_units(sources bench/gpu/*.cu)
 pixelproof_module(pixelproof-stopwatch . CUDA::cudart_static ${sources})
 pixelproof_module(variants-gpu gpu CUDA::cudart_static $<TARGET_OBJECTS:kernels>)
+pixelproof_module(cub gpu CUDA::cudart_static variants/peers/cub.cu)
 
 set(npp_roots ${PIXELPROOF_NPP_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_LIBRARY_DIR}/..)
 find_path(NPP_INCLUDE_DIR npp.h HINTS ${npp_roots} PATH_SUFFIXES include)

@@ -94,4 +94,14 @@ Image random_mask(int64_t width, int64_t height, int granularity, int density, s
   });
 }
 
+Image random_classes(const Shape& shape, int granularity, int classes, std::uint64_t seed) {
+  Image image(shape);
+  for (int64_t y = 0; y < shape.height; ++y) {
+    for (int64_t x = 0; x < shape.width; ++x)
+      image.set(shape.index(x, y, 0),
+                static_cast<double>(1 + fold(fold(seed, y / granularity), x / granularity) % classes));
+  }
+  return image;
+}
+
 }  // namespace pixelproof

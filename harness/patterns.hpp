@@ -1,4 +1,4 @@
-// Masks that are hard to label. Each is one channel of `u8`, 0 or 255.
+// Masks that are hard to label. Each is one channel of `u8`, 0 or 255, unless it is of classes.
 #pragma once
 
 #include "ops/host_image.hpp"
@@ -17,5 +17,8 @@ Image pattern_mask(Pattern pattern, std::int64_t width, std::int64_t height);
 
 /// Cells of `granularity` a side, each set with a chance of `density` percent.
 Image random_mask(std::int64_t width, std::int64_t height, int granularity, int density, std::uint64_t seed);
+
+/// Cells of `granularity` a side, each of a class from 1 to `classes`.
+Image random_classes(const Shape& shape, int granularity, int classes, std::uint64_t seed);
 
 }  // namespace pixelproof

@@ -67,12 +67,16 @@ void Stage::bind() {
   if (test_.placement.parameters_on_device)
     operands_.to_device = [this](const void* host, std::size_t bytes) { return on_device(host, bytes); };
   if (op_.output == Holds::labels) {
-    counts_ = Buffer(test_.items.size() * sizeof(std::int32_t) + 2 * count_guard_bytes, stream_);
+    counts_ = Buffer(
+        (op_.is_volume(test_.flags) ? 1 : test_.items.size()) * sizeof(std::int32_t) + 2 * count_guard_bytes,
+        stream_);
     operands_.counts = reinterpret_cast<std::int32_t*>(counts_.data() + count_guard_bytes);
   }
   if (op_.has_table(test_.flags)) {
     const std::int64_t capacity = op_.table->most_rows(test_);
-    table_ = Buffer((capacity + 2) * row_bytes(), stream_);
+    table_ =
+        Buffer(capacity * (op_.table->bins != nullptr ? sizeof(std::int64_t) : row_bytes()) + 2 * row_bytes(),
+               stream_);
     operands_.table = {table_.data() + row_bytes(), capacity, reinterpret_cast<std::int64_t*>(table_.data())};
   }
   poison_tables();
@@ -103,14 +107,14 @@ std::vector<Answer> Stage::answers() const {
   std::vector<Answer> answers(test_.items.size());
   std::vector<std::int32_t> counts(answers.size());
   if (counts_.size() != 0)
-    counts_.download(counts.data(), counts.size() * sizeof(std::int32_t), count_guard_bytes);
+    counts_.download(counts.data(), counts_.size() - 2 * count_guard_bytes, count_guard_bytes);
   if (test_.placement.in_place || !output_.empty()) {
     for_each_in_parallel(answers.size(), test_.first_input().byte_count(), [&](std::size_t item) {
       answers[item] = {written().download(item), {}, counts[item]};
       answers[item].image.type = output_type_;
     });
   }
-  if (table_.size() != 0) read_table(answers);
+  if (table_.size() != 0) op_.table->bins != nullptr ? read_bins(answers) : read_table(answers);
   return answers;
 }
 
@@ -118,8 +122,9 @@ void Stage::read_table(std::vector<Answer>& answers) const {
   std::int64_t count = 0;
   table_.download(&count, sizeof count);
   const std::int64_t present = std::clamp<std::int64_t>(count, 0, operands_.table.capacity);
-  const Table table = op_.table->layout->read(
-      std::as_bytes(std::span<const std::uint8_t>(bytes_at(table_, row_bytes(), present * row_bytes()))));
+  const Table table = op_.table->layout_for(test_.flags)
+                          .read(std::as_bytes(std::span<const std::uint8_t>(
+                              bytes_at(table_, row_bytes(), present * row_bytes()))));
   // A row that is out of order keeps an image other than 0, so the judge sees it.
   std::size_t item = 0;
   std::vector<std::int64_t> row;
@@ -131,6 +136,16 @@ void Stage::read_table(std::vector<Answer>& answers) const {
   }
   // Every right table fits. A count that does not gets a row that no image has, so the judge sees that too.
   if (count != present) answers[item].table.add(std::vector<std::int64_t>(table.width, -1));
+}
+
+void Stage::read_bins(std::vector<Answer>& answers) const {
+  std::vector<std::int64_t> counts(operands_.table.capacity);
+  table_.download(counts.data(), std::span(counts).size_bytes(), row_bytes());
+  const std::int64_t bins = op_.table->bins(test_.flags);
+  const std::int64_t each = std::ssize(counts) / std::ssize(answers);
+  for (std::int64_t index = 0; index < std::ssize(counts); ++index)
+    answers[index / each].table.add(
+        std::array<std::int64_t, 4>{0, index % each / bins, index % bins, counts[index]});
 }
 
 std::uint32_t Stage::flag() const {

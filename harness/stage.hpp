@@ -29,12 +29,15 @@ class Stage {
   [[nodiscard]] const Operands& operands() const { return operands_; }
 
  private:
-  [[nodiscard]] std::size_t row_bytes() const { return op_.table ? op_.table->layout->row_bytes : 0; }
+  [[nodiscard]] std::size_t row_bytes() const {
+    return op_.table ? op_.table->layout_for(test_.flags).row_bytes : 0;
+  }
   void poison_tables();
   void bind();
   const void* on_device(const void* host, std::size_t bytes);
   void require_contract(std::string_view variant);
   void read_table(std::vector<Answer>& answers) const;
+  void read_bins(std::vector<Answer>& answers) const;
   [[nodiscard]] const DeviceImages& written() const {
     return output_.empty() ? inputs_.front() : output_.front();
   }

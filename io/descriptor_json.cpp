@@ -10,9 +10,10 @@ Json input_json(const Input& input) {
 }
 
 Json parameter_json(const Parameter& each) {
-  return {{"name", each.name},        {"kind", name_of(each.kind)}, {"form", name_of(each.form)},
-          {"help", each.help},        {"default", each.fallback},   {"allowed", each.allowed()},
-          {"value", each.value_name}, {"per_image", each.per_image}};
+  return {{"name", each.name},        {"kind", name_of(each.kind)},  {"form", name_of(each.form)},
+          {"help", each.help},        {"default", each.fallback},    {"allowed", each.allowed()},
+          {"value", each.value_name}, {"per_image", each.per_image}, {"by_name", each.by_name},
+          {"implied", each.implied}};
 }
 
 Json table_json(const TableLayout& layout) {
@@ -29,15 +30,18 @@ Json table_json(const TableLayout& layout) {
 }  // namespace
 
 Json json_of(const Operator& op) {
-  Json json{{"name", op.name},
-            {"summary", op.summary},
-            {"extra", nullptr},
-            {"parameters", Json::array()},
-            {"output", op.has_image() ? name_of(op.output) : "table"},
-            {"table", op.table ? table_json(*op.table->layout) : Json()},
-            {"changes_layout", op.changes_layout},
-            {"takes_planes", op.takes_planes},
-            {"stacking", op.stacking != nullptr ? op.stacking->name : ""}};
+  Json json{
+      {"name", op.name},
+      {"summary", op.summary},
+      {"extra", nullptr},
+      {"parameters", Json::array()},
+      {"output", op.has_image() ? name_of(op.output) : (op.table->bins != nullptr ? "counts" : "table")},
+      {"wider_table", op.table && op.table->wider != nullptr ? table_json(*op.table->wider) : Json()},
+      {"takes_volumes", op.volume != nullptr},
+      {"table", op.table ? table_json(*op.table->layout) : Json()},
+      {"changes_layout", op.changes_layout},
+      {"takes_planes", op.takes_planes},
+      {"stacking", op.stacking != nullptr ? op.stacking->name : ""}};
   for (const Input& input : op.inputs) json["inputs"].push_back(input_json(input));
   for (const Parameter* each : op.parameters) json["parameters"].push_back(parameter_json(*each));
   if (const auto& extra = op.extra) {

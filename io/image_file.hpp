@@ -11,10 +11,10 @@
 
 namespace pixelproof {
 
-/// The order of an array's axes.
-enum class Axes { hw, hwc, nhwc, chw, nchw };
+/// The order of an array's axes. A volume's are `nhw`, and so are a TIFF's pages.
+enum class Axes { hw, hwc, nhwc, chw, nchw, nhw };
 
-constexpr auto names_of(Axes /*tag*/) { return words("hw", "hwc", "nhwc", "chw", "nchw"); }
+constexpr auto names_of(Axes /*tag*/) { return words("hw", "hwc", "nhwc", "chw", "nchw", "nhw"); }
 
 inline Layout layout_of(Axes axes) {
   return axes == Axes::chw || axes == Axes::nchw ? Layout::planar : Layout::interleaved;
@@ -45,6 +45,7 @@ struct ImageFile {
   Meaning meaning{};
 };
 
+bool is_array(const std::filesystem::path& path);
 bool is_image_path(const std::filesystem::path& path);
 
 /// An array's axes are `axes` if given, and otherwise follow from its rank.
@@ -52,7 +53,8 @@ StoredFile read_images(const std::filesystem::path& path, std::optional<Axes> ax
                        Use use = Use::picture);
 
 /// Refuses images that the path's format cannot hold.
-void require_storable(const std::filesystem::path& path, const Shape& shape, std::size_t count);
+void require_storable(const std::filesystem::path& path, const Shape& shape, std::size_t count,
+                      Axes axes = Axes::nhwc);
 
 /// The contents of a file of the path's format.
 std::string encode_images(const std::filesystem::path& path, const ImageFile& file);

@@ -60,10 +60,9 @@ Header read_header(std::ifstream& file) try {
 }
 
 /// Padded so that the numbers start at a multiple of 64 bytes.
-std::string encode_header(Type type, const std::vector<std::size_t>& shape) {
+std::string encode_header(NumberType type, const std::vector<std::size_t>& shape) {
   std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                 size_of(type) == 1 ? '|' : '<', traits_of(type).kind, size_of(type),
-                                 fmt::join(shape, ", "));
+                                 type.bytes == 1 ? '|' : '<', type.kind, type.bytes, fmt::join(shape, ", "));
   const std::size_t before = magic.size() + 4;
   text.resize((before + text.size()) / 64 * 64 + 63 - before, ' ');
   text += '\n';
@@ -140,6 +139,7 @@ StoredFile images_of(const NpyArray& array, std::optional<Axes> named_axes) {
   const std::size_t rank = array.shape.size();
   if (rank < 2 || rank > 4) refuse("an array of rank {} is not an image: the rank must be 2, 3 or 4", rank);
   // A two-dimensional array, such as a mask beside planar images, is one plane in any layout.
+  if (named_axes == Axes::nhw && rank == 4) named_axes = array.shape[3] == 1 ? Axes::nhwc : Axes::nchw;
   const Axes axes = rank == 2 ? Axes::hw : named_axes.value_or(static_cast<Axes>(rank - 2));
   if (name_of(axes).size() != rank)
     refuse("--layout {} does not fit an array of rank {}", name_of(axes), rank);
@@ -171,7 +171,7 @@ std::string encode_npy(const ImageFile& file) {
                                       static_cast<std::size_t>(first.channels)};
   std::vector<std::size_t> shape;
   for (const char letter : name_of(file.axes)) shape.push_back(along(letter, Axes::nhwc, nhwc, 1));
-  std::string contents = encode_header(first.type, shape);
+  std::string contents = encode_header(NumberType::of(first.type), shape);
   const std::size_t start = contents.size();
   const std::size_t item_bytes = size_of(first.type);
   const std::vector<std::size_t> strides = strides_of(shape, false);
@@ -184,6 +184,11 @@ std::string encode_npy(const ImageFile& file) {
                  });
   }
   return contents;
+}
+
+std::string encode_npy(std::span<const std::int64_t> counts, const std::vector<std::size_t>& shape) {
+  return encode_header({'i', sizeof(std::int64_t)}, shape)
+      .append(reinterpret_cast<const char*>(counts.data()), counts.size_bytes());
 }
 
 }  // namespace pixelproof

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ Picture decode_png(const std::string& contents, Use use);
 std::string encode_png(const Image& image, const Meaning& meaning);
 Picture decode_tiff(const std::string& contents, Use use);
 std::string encode_tiff(const Image& image, const Meaning& meaning);
+StoredFile decode_tiff_pages(const std::string& contents, Use use);
+std::string encode_tiff_pages(std::span<const Image> pages, const Meaning& meaning);
 Picture decode_bmp(const std::string& contents, Use use);
 std::string encode_bmp(const Image& image, const Meaning& meaning);
 Picture decode_netpbm(const std::string& contents, Use use);

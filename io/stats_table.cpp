@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "io/files.hpp"
-#include "io/image_file.hpp"
+#include "io/npy.hpp"
 
 namespace pixelproof {
 namespace {
@@ -31,10 +31,10 @@ Cells names_in(const std::string& line) {
   return names;
 }
 
-/// The first two columns only say whose row it is.
 Cells measures_of(const TableLayout& layout) {
   Cells names;
-  for (const TableColumn& column : std::span(layout.columns).subspan(2)) names.push_back(column.name);
+  for (const TableColumn& column : std::span(layout.columns).subspan(layout.keys))
+    names.push_back(column.name);
   return names;
 }
 
@@ -93,8 +93,10 @@ PartialStats parse_stats(std::string text, const TableLayout& layout) {
       std::string cell = cells[place];
       const bool is_real = layout.columns[table.columns[row.size()]].kind == 'f';
       if (is_real && !by_commas) boost::replace_first(cell, ",", ".");
-      row.push_back(parse_double(cell, fmt::format("line {}, {}", line + 1, header[place])));
-      if (!std::isfinite(row.back())) row.back() = HUGE_VAL;  // NaN would not sort.
+      // pandas writes a NaN as nothing.
+      row.push_back(is_real && cell.empty()
+                        ? NAN
+                        : parse_double(cell, fmt::format("line {}, {}", line + 1, header[place])));
       if (is_real) decimals = std::max(decimals, decimals_of(cell));
     }
   }
@@ -111,6 +113,35 @@ bool PartialStats::has(std::string_view column) const {
 
 PartialStats read_stats(const std::filesystem::path& path, const TableLayout& layout) {
   return about_file(path, [&] { return parse_stats(read_file(path), layout); });
+}
+
+PartialStats read_bins(const std::filesystem::path& path, const TableLayout& layout,
+                       std::vector<std::size_t> shape) {
+  return about_file(path, [&] {
+    NpyArray array = read_npy(path);
+    const std::string wanted = fmt::format("{}", fmt::join(shape, ", "));
+    std::vector<std::size_t> sides = array.shape;
+    std::erase(shape, 1), std::erase(sides, 1);
+    if (sides != shape)
+      refuse("its shape is ({}), but the counts' is ({})", fmt::join(array.shape, ", "), wanted);
+    PartialStats table{&layout, {layout.keys}, {}, 0};
+    for (std::size_t index = 0; index < array.bytes.size() / array.type.bytes; ++index) {
+      std::size_t item = 0;
+      for (std::size_t axis = array.shape.size(), rest = index; axis-- > 0; rest /= array.shape[axis])
+        item += rest % array.shape[axis] * array.strides[axis];
+      table.rows.push_back({static_cast<double>(array.type.read(&array.bytes[item * array.type.bytes]))});
+    }
+    return table;
+  });
+}
+
+std::string encode_bins(const std::vector<Answer>& answers, std::size_t channels) {
+  std::vector<std::int64_t> counts;
+  for (const Answer& answer : answers) {
+    for (std::size_t row = 0; row < answer.table.rows(); ++row)
+      counts.push_back(answer.table.row(row).back());
+  }
+  return encode_npy(counts, {answers.size(), channels, counts.size() / answers.size() / channels});
 }
 
 std::string encode_table(const std::filesystem::path& path, const TableLayout& layout,

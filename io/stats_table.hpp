@@ -10,6 +10,9 @@ namespace pixelproof {
 std::string encode_table(const std::filesystem::path& path, const TableLayout& layout,
                          const std::vector<Answer>& answers);
 
+/// A table of bins as an array: images by channels by bins.
+std::string encode_bins(const std::vector<Answer>& answers, std::size_t channels);
+
 /// A table made elsewhere, with some of a layout's columns.
 struct PartialStats {
   const TableLayout* layout;
@@ -24,5 +27,8 @@ struct PartialStats {
 
 /// The header names the columns. Refuses a table that has nothing to judge.
 PartialStats read_stats(const std::filesystem::path& path, const TableLayout& layout);
+/// Axes of length 1 may be left out or added.
+PartialStats read_bins(const std::filesystem::path& path, const TableLayout& layout,
+                       std::vector<std::size_t> shape);
 
 }  // namespace pixelproof

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <unordered_set>
+#include <utility>
 
 #include "ops/names.hpp"
 #include "ops/refuse.hpp"
@@ -80,6 +81,18 @@ std::optional<std::int64_t> StoredImage::first_outside(Type other) const {
     if (!holds(other, get(sample))) return sample;
   }
   return std::nullopt;
+}
+
+StoredImage stacked(std::vector<StoredImage>& slices) {
+  StoredImage tall(slices.front().type, slices.front().width, 0, slices.front().channels);
+  for (StoredImage& slice : slices) {
+    if (slice.type != tall.type || slice.shape_as(Type::u8) != slices.front().shape_as(Type::u8))
+      refuse("a volume's slices must have one size and one type, but slice {} differs",
+             &slice - slices.data());
+    tall.height += slice.height;
+    std::ranges::copy(std::exchange(slice.bytes, {}), std::back_inserter(tall.bytes));
+  }
+  return tall;
 }
 
 double nearest_float(Type type, Number value) {

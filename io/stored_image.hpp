@@ -49,6 +49,9 @@ struct StoredImage {
   std::vector<std::uint8_t> bytes;
 };
 
+/// A volume's slices, one below the other. They are emptied.
+StoredImage stacked(std::vector<StoredImage>& slices);
+
 /// The sample of a floating type that is nearest.
 double nearest_float(Type type, Number value);
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <sstream>
+#include <utility>
 
 #include <tiffio.h>
 #include <tiffio.hxx>
@@ -65,13 +66,29 @@ void refuse_other_colours(int colours) {
     refuse("its colours are LogLuv; save it as RGB");
 }
 
-void require_one_page(const Tiff& tiff) {
-  if (field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH) > 1) refuse("it is a volume; save the stack as .npy");
-  while (TIFFReadDirectory(tiff.get()) != 0) {
-    if ((field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0)
-      refuse("it has several pages; save the stack as .npy");
+/// Steps past thumbnails.
+bool turn_page(const Tiff& tiff) {
+  while (TIFFLastDirectory(tiff.get()) == 0) {
+    check(TIFFReadDirectory(tiff.get()) != 0);
+    if ((field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) return true;
   }
-  check(TIFFSetDirectory(tiff.get(), 0) != 0);
+  return false;
+}
+
+Tiff open_tiff(std::istringstream& stream) {
+  keep_errors();
+  Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
+  check(tiff != nullptr);
+  if (field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH) > 1) refuse("it is a volume; save the stack as .npy");
+  return tiff;
+}
+
+/// ImageJ says there how its pages divide into channels, slices and frames.
+int imagej_count(const std::string& description, const std::string& key) {
+  const std::size_t at = description.find("\n" + key + "=");
+  return description.starts_with("ImageJ=") && at != std::string::npos
+             ? static_cast<int>(std::strtol(&description[at + key.size() + 2], nullptr, 10))
+             : 1;
 }
 
 /// The library turns YCbCr into RGB.
@@ -185,6 +202,35 @@ Picture read_picture(const Tiff& tiff, const std::string& contents, Use use) {
   return picture;
 }
 
+/// A file in memory. The library's own streams cannot read back, which it does to link one page to the next.
+struct Draft {
+  Tiff open() {
+    const auto read = [](thandle_t self, void* to, tmsize_t count) -> tmsize_t {
+      auto& [contents, at] = *static_cast<Draft*>(self);
+      const std::size_t copied = contents.copy(static_cast<char*>(to), count, std::min(at, contents.size()));
+      at += copied;
+      return static_cast<tmsize_t>(copied);
+    };
+    const auto write = [](thandle_t self, void* from, tmsize_t count) {
+      auto& [contents, at] = *static_cast<Draft*>(self);
+      contents.resize(std::max(contents.size(), at + count));
+      std::memcpy(&contents[std::exchange(at, at + count)], from, count);
+      return count;
+    };
+    const auto seek = [](thandle_t self, toff_t offset, int from) -> toff_t {
+      auto& [contents, at] = *static_cast<Draft*>(self);
+      return at = offset + (from == SEEK_SET ? 0 : (from == SEEK_CUR ? at : contents.size()));
+    };
+    const auto size = [](thandle_t self) -> toff_t { return static_cast<Draft*>(self)->contents.size(); };
+    return {TIFFClientOpen(
+                "", "wm", this, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr),
+            TIFFClose};
+  }
+
+  std::string contents;
+  std::size_t at = 0;
+};
+
 int photometric_of(const Image& image, const Meaning& meaning) {
   if (image.channels >= 3) return PHOTOMETRIC_RGB;
   return meaning.white_is_zero ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
@@ -193,39 +239,62 @@ int photometric_of(const Image& image, const Meaning& meaning) {
 }  // namespace
 
 Picture decode_tiff(const std::string& contents, Use use) {
-  keep_errors();
   std::istringstream stream(contents);
-  const Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
-  check(tiff != nullptr);
-  require_one_page(tiff);
+  const Tiff tiff = open_tiff(stream);
+  if (turn_page(tiff)) refuse("it has several pages; save the stack as .npy, or give --layout nhw");
+  check(TIFFSetDirectory(tiff.get(), 0) != 0);
   Picture picture = read_picture(tiff, contents, use);
   note_orientation(field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION), "TIFF", picture);
   return picture;
 }
 
+StoredFile decode_tiff_pages(const std::string& contents, Use use) {
+  std::istringstream stream(contents);
+  const Tiff tiff = open_tiff(stream);
+  const std::string description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
+  if (std::ranges::count_if(std::array{"channels", "slices", "frames"},
+                            [&](const char* axis) { return imagej_count(description, axis) > 1; }) > 1)
+    refuse("its pages are of several channels or times; save one stack of them");
+  StoredFile file{{}, Axes::nhw};
+  do {
+    Picture page = read_picture(tiff, contents, use);
+    if (file.images.empty()) file.meaning = page.meaning, file.notes = page.notes;
+    file.images.push_back(std::move(page.image));
+  } while (turn_page(tiff));
+  if (std::ssize(file.images) < imagej_count(description, "images"))
+    refuse("it lists only some of its pages; save the stack as .npy");
+  return file;
+}
+
 std::string encode_tiff(const Image& image, const Meaning& meaning) {
+  return encode_tiff_pages({&image, 1}, meaning);
+}
+
+std::string encode_tiff_pages(std::span<const Image> pages, const Meaning& meaning) {
   keep_errors();
-  std::ostringstream stream;
+  Draft draft;
   {
-    const Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
+    const Tiff tiff = draft.open();
     check(tiff != nullptr);
-    for (const auto& [tag, value] : std::initializer_list<std::pair<ttag_t, std::int64_t>>{
-             {TIFFTAG_IMAGEWIDTH, image.width},
-             {TIFFTAG_IMAGELENGTH, image.height},
-             {TIFFTAG_ROWSPERSTRIP, image.height},
-             {TIFFTAG_SAMPLESPERPIXEL, image.channels},
-             {TIFFTAG_BITSPERSAMPLE, 8 * size_of(image.type)},
-             {TIFFTAG_SAMPLEFORMAT, format_of(image.type)},
-             {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
-             {TIFFTAG_PHOTOMETRIC, photometric_of(image, meaning)}})
-      check(TIFFSetField(tiff.get(), tag, static_cast<int>(value)) != 0);
-    const std::uint16_t alpha = meaning.premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
-    if (image.channels % 2 == 0) check(TIFFSetField(tiff.get(), TIFFTAG_EXTRASAMPLES, 1, &alpha) != 0);
-    check(TIFFWriteRawStrip(tiff.get(), 0, const_cast<std::uint8_t*>(image.bytes.data()),
-                            image.byte_count()) > 0);
-    check(TIFFFlush(tiff.get()) != 0);
+    for (const Image& image : pages) {
+      for (const auto& [tag, value] : std::initializer_list<std::pair<ttag_t, std::int64_t>>{
+               {TIFFTAG_IMAGEWIDTH, image.width},
+               {TIFFTAG_IMAGELENGTH, image.height},
+               {TIFFTAG_ROWSPERSTRIP, image.height},
+               {TIFFTAG_SAMPLESPERPIXEL, image.channels},
+               {TIFFTAG_BITSPERSAMPLE, 8 * size_of(image.type)},
+               {TIFFTAG_SAMPLEFORMAT, format_of(image.type)},
+               {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+               {TIFFTAG_PHOTOMETRIC, photometric_of(image, meaning)}})
+        check(TIFFSetField(tiff.get(), tag, static_cast<int>(value)) != 0);
+      const std::uint16_t alpha = meaning.premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
+      if (image.channels % 2 == 0) check(TIFFSetField(tiff.get(), TIFFTAG_EXTRASAMPLES, 1, &alpha) != 0);
+      check(TIFFWriteRawStrip(tiff.get(), 0, const_cast<std::uint8_t*>(image.bytes.data()),
+                              image.byte_count()) > 0);
+      check(TIFFWriteDirectory(tiff.get()) != 0);
+    }
   }
-  return std::move(stream).str();
+  return std::move(draft.contents);
 }
 
 }  // namespace pixelproof

@@ -8,9 +8,13 @@
 
 namespace pixelproof {
 
+/// What a variant's `takes` must name. An operator that has such cases overloads `needs_of` for its problem.
+using Needs = std::vector<std::string_view>;
+
 /// The named variant, or `auto`'s choice. Throws when there is none, or it does not take the problem.
 const RegisteredVariant& choose_variant(std::string_view op, const void* problem,
-                                        std::initializer_list<Batch*> batches, const Options& options);
+                                        std::initializer_list<Batch*> batches, const Needs& needs,
+                                        const Options& options);
 
 /// Gives the ragged ones among `batches` their records in device memory, with one copy into scratch.
 void upload_records(std::initializer_list<Batch*> batches, Context& context);
@@ -20,7 +24,9 @@ void upload_records(std::initializer_list<Batch*> batches, Context& context);
 template <class Problem, class Upload>
 CallInfo dispatch(Problem& problem, std::initializer_list<Batch*> batches, const Options& options,
                   Upload upload) {
-  const RegisteredVariant& variant = choose_variant(Problem::op, &problem, batches, options);
+  Needs needs;
+  if constexpr (requires { needs_of(problem); }) needs = needs_of(problem);
+  const RegisteredVariant& variant = choose_variant(Problem::op, &problem, batches, needs, options);
   Context context(options.stream, options.scratch);
   if (!options.dry_run) {
     upload_records(batches, context);

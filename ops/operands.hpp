@@ -28,6 +28,12 @@ struct Operands {
 
   [[nodiscard]] const Images& output() const { return outputs.at(0); }
 
+  /// `Table` has `rows`, `capacity` and `count`.
+  template <class Table>
+  [[nodiscard]] Table table_as() const {
+    return {static_cast<decltype(Table::rows)>(table.first), table.capacity, table.count};
+  }
+
   /// A parameter that `read(flags)` gives for the batch, or for each image. `widen` joins two values into the
   /// largest.
   template <class T, class Read, class Widen>

@@ -28,7 +28,8 @@ struct Input {
   Holds holds = Holds::levels;
 };
 
-/// An input after the others, which makes it another public call. The command line names its file by a flag.
+/// An input after the others, which makes it another public call, or another form of the same one. The
+/// command line names its file by a flag.
 struct ExtraInput {
   Input input;
   std::string help;
@@ -37,11 +38,20 @@ struct ExtraInput {
 };
 
 struct OutputTable {
+  [[nodiscard]] const TableLayout& layout_for(const Flags& flags) const {
+    return wider != nullptr && is_wider(flags) ? *wider : *layout;
+  }
+
   const TableLayout* layout;
   /// The flag that asks for it. Without one, the table is the output, and there is no image.
   const Parameter* wanted = nullptr;
   /// At least as many as the right table has.
   std::int64_t (*most_rows)(const Case&);
+  const TableLayout* wider = nullptr;  ///< With more columns, under some flags.
+  bool (*is_wider)(const Flags&) = nullptr;
+  /// For a table with a row for every image, channel and bin, how many bins there are. Device memory and
+  /// arrays then hold only its last column.
+  int (*bins)(const Flags&) = nullptr;
 };
 
 struct PIXELPROOF_API Operator {
@@ -61,8 +71,10 @@ struct PIXELPROOF_API Operator {
   bool takes_planes = false;    ///< Its input, and its output, may each come as several images.
   /// The inputs that one output depends on, if they are more than one.
   Window (*window)(const Flags&) = nullptr;
+  bool (*volume)(const Flags&) = nullptr;  ///< Whether the images are the slices of one volume.
   Call (*bind)(Operands&) = nullptr;
 
+  [[nodiscard]] bool is_volume(const Flags& flags) const { return volume != nullptr && volume(flags); }
   [[nodiscard]] bool has_image() const { return !table || table->wanted != nullptr; }
   [[nodiscard]] bool has_table(const Flags& flags) const {
     return table && (table->wanted == nullptr || table->wanted->is_in(flags));

@@ -15,6 +15,8 @@ Parameter::Parameter(About about, Kind kind, std::string value_name, std::string
       help(std::move(about.help)),
       form(about.form),
       per_image(about.per_image),
+      by_name(about.by_name),
+      implied(std::move(about.implied)),
       kind(kind),
       value_name(std::move(value_name)),
       fallback(std::move(fallback)) {}

@@ -32,6 +32,8 @@ struct PIXELPROOF_API Parameter {
     std::string help;
     Form form = Form::keyword;
     bool per_image = false;  ///< Each image of a batch may have its own.
+    bool by_name = false;    ///< A user's function meets it only if it names it: `**keywords` is not enough.
+    std::string implied{};   ///< A default that only some inputs have.
   };
 
   /// Both ends are included.
@@ -52,7 +54,8 @@ struct PIXELPROOF_API Parameter {
 
   std::string name, help;
   Form form;
-  bool per_image;
+  bool per_image, by_name;
+  std::string implied;
   Kind kind;
   std::string value_name;  ///< For `--help`, such as "WxH".
   std::string fallback;    ///< The default's text. Empty when there is none.
@@ -93,6 +96,10 @@ struct PIXELPROOF_API Real : Parameter {
 /// One finite `f32`, or one for each channel.
 struct PIXELPROOF_API Reals : Parameter {
   Reals(About about, float usual);
+  /// With no default, and as many as its operator wants.
+  template <std::size_t length>
+  Reals(About about, const char (&value_name)[length])
+      : Parameter(std::move(about), Kind::reals, value_name) {}
   std::vector<float> operator()(const Flags& flags) const;
 };
 

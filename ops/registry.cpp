@@ -176,12 +176,19 @@ std::vector<const RegisteredVariant*> load_variants(const std::string& module, B
 std::vector<std::string> load_failures(Backend backend) { return registry(backend).failures(); }
 
 const RegisteredVariant& choose_variant(std::string_view op, const void* problem,
-                                        std::initializer_list<Batch*> batches, const Options& options) {
+                                        std::initializer_list<Batch*> batches, const Needs& needs,
+                                        const Options& options) {
   const Backend backend = options.stream.backend;
   device(backend);  // Says why, when the back end cannot run.
   const bool has_f16 = std::ranges::count(batches, Type::f16, &Batch::type) != 0;
+  const auto lacked_by = [&](const VariantInfo& info) -> std::string_view {
+    for (const std::string_view need : needs) {
+      if (std::ranges::count(info.takes, need) == 0) return need;
+    }
+    return has_f16 && !takes_f16(info) ? "f16" : "";
+  };
   const auto takes = [&](const RegisteredVariant& variant) {
-    return (!has_f16 || takes_f16(variant.info)) && variant.accepts(problem);
+    return lacked_by(variant.info).empty() && variant.accepts(problem);
   };
   const RegisteredVariant* best = nullptr;
   if (const bool plainest = options.variant == "plainest"; plainest || options.variant == "auto") {
@@ -201,9 +208,10 @@ const RegisteredVariant& choose_variant(std::string_view op, const void* problem
       if (variant->info.name == options.variant) best = variant;
     }
     if (best != nullptr && !takes(*best)) {
+      const std::string_view lacked = lacked_by(best->info);
       throw Error(ErrorKind::not_accepted,
-                  fmt::format("variant '{}' does not take this input; it takes {}{}", best->info.name,
-                              best->info.inputs, has_f16 && !takes_f16(best->info) ? ", but no f16" : ""));
+                  fmt::format("variant '{}' does not take this input; it takes {}{}{}", best->info.name,
+                              best->info.inputs, lacked.empty() ? "" : ", but no ", lacked));
     }
   }
   if (best == nullptr)

@@ -49,8 +49,7 @@ struct PIXELPROOF_API TableColumn {
   std::size_t bytes, offset;
 };
 
-/// How a table's rows lie in device memory. The first column is the image's index, and the second says
-/// whose row it is.
+/// How a table's rows lie in device memory. The first column is the image's index.
 struct PIXELPROOF_API TableLayout {
   [[nodiscard]] Table read(std::span<const std::byte> rows) const;
 
@@ -61,6 +60,7 @@ struct PIXELPROOF_API TableLayout {
 
   std::size_t row_bytes;
   std::vector<TableColumn> columns;
+  std::size_t keys = 2;  ///< The first columns, which only say whose row it is.
 };
 
 }  // namespace pixelproof

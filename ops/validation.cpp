@@ -117,6 +117,24 @@ void require_planes_apart(std::span<const Images> planes) {
   if (planes.size() > 1 && images_overlap(batches)) refuse("two planes of the output overlap");
 }
 
+void require_countable(const Batch& batch, std::string_view role) {
+  for (int index = 0; index < (batch.ragged != nullptr ? batch.images : 1); ++index) {
+    const ImageRecord image = batch.host_image(index);
+    if (std::int64_t{image.width} * image.height > INT32_MAX)
+      refuse("{} is {} x {}, but may have at most {} pixels", role, image.width, image.height, INT32_MAX);
+  }
+}
+
+void require_labelable(const Batch& batch, std::string_view role) {
+  if (batch.channels != 1) refuse("{} has {} channels, but must have 1", role, batch.channels);
+  require_countable(batch, role);
+}
+
+std::uint32_t largest_label_in(const Batch& labels, std::optional<std::uint32_t> given) {
+  return std::min<std::uint32_t>(given.value_or(UINT32_MAX),
+                                 labels.type == Type::s32 ? INT32_MAX : UINT32_MAX);
+}
+
 void require_one_or_each(std::size_t given, int channels, std::string_view what) {
   if (given > 1 && given != static_cast<std::size_t>(channels))
     refuse("{} has {} numbers, but must have 1, or one for each of {} channels", what, given, channels);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -33,6 +34,24 @@ void require_apart(const Images& in, const Images& out);
 void require_planes_apart(std::span<const Images> planes);
 /// For operators that read each pixel before they write it.
 void require_apart_or_same(const Images& in, const Images& out);
+
+/// Each image has at most 2^31 - 1 pixels.
+void require_countable(const Batch& batch, std::string_view role);
+/// That, and one channel.
+void require_labelable(const Batch& batch, std::string_view role);
+/// The one that was given, or else the type's.
+std::uint32_t largest_label_in(const Batch& labels, std::optional<std::uint32_t> given);
+
+/// `Table` has `rows`, `capacity` and `count`.
+template <class Table>
+Table checked_table(const Table& table) {
+  if (table.count == nullptr) refuse("the stats table's count is null");
+  if (table.capacity < 0 || (table.capacity > 0 && table.rows == nullptr))
+    refuse("the stats table has a capacity of {}, and no such rows", table.capacity);
+  if ((reinterpret_cast<std::uintptr_t>(table.rows) | reinterpret_cast<std::uintptr_t>(table.count)) % 8 != 0)
+    refuse("the stats table's rows and count must be aligned to 8 bytes");
+  return table;
+}
 
 template <class Enum>
 Enum known(Enum value, std::string_view what) {

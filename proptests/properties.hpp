@@ -12,8 +12,12 @@ namespace pixelproof {
 
 /// Something that must hold of an operator's outputs, whoever computes them.
 struct Law {
-  /// The output of a case's first item.
-  using Solve = std::function<Image(const Case&)>;
+  /// Gives the output of a case's first item.
+  struct Solve {
+    Image operator()(const Case& test) const { return answer(test).image; }
+
+    std::function<Answer(const Case&)> answer;
+  };
   /// The law for one drawn input.
   using Instance = std::function<bool(const Solve&)>;
 

@@ -99,20 +99,20 @@ void bind_operators(nb::module_& module) {
     Operands operands{std::move(inputs), std::move(outputs), std::move(flags), std::move(each)};
     find_operator(op).call_on(operands)(call.options());
   });
-  // The room of the table's first row holds its count, and then the error flag.
-  module.def("run", [](Text name, Flags flags, std::vector<Flags> each, std::vector<Images> inputs,
-                       const Buffer& table, const Call& call) {
-    const Operator& op = find_operator(name);
-    const std::size_t row_bytes = op.table.value().layout->row_bytes;
-    auto* count = reinterpret_cast<std::int64_t*>(table.data());
+  // A table's count is followed by the error flag. A table of bins has neither.
+  module.def("run_for_table", [](Text name, Flags flags, std::vector<Images> inputs, Address rows,
+                                 std::int64_t capacity, Address count, const Call& call) {
     Operands operands{
-        std::move(inputs),
-        {},
-        std::move(flags),
-        std::move(each),
-        {table.data() + row_bytes, static_cast<std::int64_t>(table.size() / row_bytes) - 1, count}};
-    op.call_on(operands)(call.options(reinterpret_cast<Address>(count + 1)));
+        std::move(inputs), {}, std::move(flags), {}, {at<void>(rows), capacity, at<std::int64_t>(count)}};
+    find_operator(name).call_on(operands)(call.options(count == 0 ? 0 : count + sizeof(std::int64_t)));
   });
+  module.def("is_volume", [](Text name, const Flags& flags) { return find_operator(name).is_volume(flags); });
+  module.def("has_wider_table", [](Text name, const Flags& flags) {
+    const OutputTable& table = find_operator(name).table.value();
+    return &table.layout_for(flags) != table.layout;
+  });
+  module.def("bins",
+             [](Text name, const Flags& flags) { return find_operator(name).table.value().bins(flags); });
 }
 
 }  // namespace pixelproof::python

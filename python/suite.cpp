@@ -4,6 +4,7 @@
 #include "harness/selection.hpp"
 #include "harness/stage.hpp"
 #include "io/descriptor_json.hpp"
+#include "ops/volume.hpp"
 #include "python/bindings.hpp"
 #include "reference/definition.hpp"
 
@@ -38,10 +39,12 @@ Case case_of(Text op, const Flags& flags, const std::vector<std::vector<Packed>>
   return test;
 }
 
-std::pair<Packed, nb::bytes> reference_of(Text op, const Flags& flags, const std::vector<Packed>& inputs) {
-  const Case test = case_of(op, flags, {inputs});
+/// A volume's slices come as items, and leave as one tall image.
+std::pair<Packed, nb::bytes> reference_of(Text op, const Flags& flags,
+                                          const std::vector<std::vector<Packed>>& items) {
+  const Case test = case_of(op, flags, items);
   Stage(test, Backend::sim, 0).run({.dry_run = true});  // Refuses what the operator would.
-  const Answer answer = reference_answers(test).front();
+  const Answer answer = reference_answers(has_slices(test) ? stacked(test) : test).front();
   return {pack(answer.image),
           nb::bytes(answer.table.cells.data(), std::span(answer.table.cells).size_bytes())};
 }

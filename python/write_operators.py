@@ -68,13 +68,15 @@ def function(op: Record, name: str, summary: str, inputs: list[Record], excluded
         each for each in op["parameters"] if each["kind"] in ANNOTATIONS and each["name"] not in excluded
     ]
     arrays = [python_name(each["name"]) for each in inputs]
+    optional = op["extra"]["input"]["name"] if op["extra"] and op["extra"]["call"] == op["name"] else ""
     has_out = op["output"] != "table"
     keywords = [declaration(each) for each in parameters if each["form"] == "keyword"] + [
         "out: Array = None"
     ] * has_out
+    keywords += ["on_device: bool = False"] * (not has_out)
     keywords += ["layout_out: Axes | None = None"] * op["changes_layout"]
     arguments = [
-        *(f"{array}: Array" for array in arrays),
+        *(f"{array}: Array" + " = None" * (array == optional) for array in arrays),
         *(declaration(each) for each in parameters if each["form"] != "keyword"),
         *(["*", *keywords] if keywords else []),
         "**options: Unpack[Options]",
@@ -85,7 +87,13 @@ def function(op: Record, name: str, summary: str, inputs: list[Record], excluded
         for keyword, each in zip(names, parameters, strict=True)
     ]
     out = "out" if has_out else None
-    rest = "options, layout_out" if op["changes_layout"] else "options"
+    rest = (
+        "options, layout_out"
+        if op["changes_layout"]
+        else "options"
+        if has_out
+        else "options, None, on_device"
+    )
     values = ", ".join(f"{each!r}: {each}" for each in names)
     return (
         f"\n\ndef {name}({', '.join(arguments)}) -> Array:\n"
@@ -102,7 +110,7 @@ def module_text(operators: list[Record]) -> str:
         if extra := op["extra"]:
             inputs = [*op["inputs"], extra["input"]]
             functions[extra["call"]] = function(
-                op, extra["call"], extra["summary"], inputs, extra["excludes"]
+                op, extra["call"], extra["summary"] or op["summary"], inputs, extra["excludes"]
             )
     return f"{HEAD}\n__all__ = {sorted(functions)}\n{''.join(functions.values())}"
 

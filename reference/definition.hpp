@@ -12,7 +12,9 @@ class Definition {
 
   [[nodiscard]] virtual Answer answer(const Job& job) const = 0;
   /// Each item by itself, unless they are the slices of a volume.
-  [[nodiscard]] virtual std::vector<Answer> answers(const Case& test) const;
+  [[nodiscard]] std::vector<Answer> answers(const Case& test) const;
+  /// How far a `bounded` variant may be from each cell of the table. With none, it must be exact.
+  [[nodiscard]] virtual std::vector<double> tolerances(const Job& /*job*/) const { return {}; }
 
   const Operator& op;
 };

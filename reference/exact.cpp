@@ -1,6 +1,7 @@
 #include "reference/exact.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -41,6 +42,13 @@ mpz_class round_to_integer(const Rational& value, Rounding rounding) {
   const bool tie_goes_away = rounding == Rounding::nearest_away || toward_zero % 2 != 0;
   const bool away = rounding != Rounding::toward_zero && (past_half > 0 || (past_half == 0 && tie_goes_away));
   return toward_zero + (away ? sgn(value) : 0);
+}
+
+double nearest_double(const Rational& value) {
+  const double inner = value.get_d();  // It truncates.
+  const double outer = std::nextafter(inner, value < 0 ? -HUGE_VAL : HUGE_VAL);
+  const int side = cmp(abs(value - inner), abs(outer - value));
+  return side < 0 || (side == 0 && std::bit_cast<std::uint64_t>(inner) % 2 == 0) ? inner : outer;
 }
 
 double round_once(const Rational& value, Type type, Rounding rounding) {

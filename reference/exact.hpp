@@ -48,6 +48,8 @@ struct Exact {
 /// The whole number that `value` rounds to, before any clamping.
 mpz_class round_to_integer(const Rational& value, Rounding rounding);
 
+double nearest_double(const Rational& value);
+
 /// The sample, as a double, that an exact value becomes.
 double round_once(const Rational& value, Type type, Rounding rounding);
 

@@ -1,4 +1,5 @@
-// A kernel that starts while the one before it ends, which hides a few microseconds between short kernels.
+// Two ways to spend less between short kernels: one starts while the one before it ends, or they are one
+// kernel, whose blocks wait for each other.
 #pragma once
 
 #include <pixelproof/launch.cuh>
@@ -25,6 +26,17 @@ void launch_chained(Context& context, LaunchShape shape, void (*kernel)(Paramete
   // Code that was compiled for an older GPU does not wait, even on a newer one.
   const cudaLaunchConfig_t config{
       shape.grid, shape.block, 0, context.stream().handle, &early, compiled.ptxVersion >= 90 ? 1U : 0U};
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+/// `launch`, for a kernel whose whole grid meets at barriers. All its blocks must fit the device at once.
+template <class... Parameters, class... Arguments>
+void launch_cooperative(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
+                        const Arguments&... arguments) {
+  cudaLaunchAttribute together{};
+  together.id = cudaLaunchAttributeCooperative;
+  together.val.cooperative = 1;
+  const cudaLaunchConfig_t config{shape.grid, shape.block, 0, context.stream().handle, &together, 1};
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

@@ -48,7 +48,8 @@ def flags(op: dict[str, Any]) -> str:
 
 def columns(op: dict[str, Any]) -> str:
     return table(
-        ["column", "meaning"], [[f"`{each['name']}`", each["help"]] for each in op["table"]["columns"]]
+        ["column", "meaning"],
+        [[f"`{each['name']}`", each["help"]] for each in (op["wider_table"] or op["table"])["columns"]],
     )
 
 

@@ -7,6 +7,7 @@
 #include "bench/contest.hpp"
 #include "bench/large.hpp"
 #include "bench/sampling.hpp"
+#include "bench/workload.hpp"
 #include "harness/patterns.hpp"
 #include "harness/stage.hpp"
 #include "proptests/judge/campaign.hpp"
@@ -117,7 +118,8 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Sanitized, testing::ValuesIn(operator_names()),
                            return op.param;
                          });
 
-TEST_F(Gpu, AThousandLabelingsGiveOneHashOnAnIdleOrBusyCard) {
+/// Half of the runs are beside other work.
+void expect_one_hash_in_a_thousand_runs(const std::vector<Case>& cases) {
   std::atomic<bool> busy = false;
   const std::jthread competitor([&](const std::stop_token& stop) {
     const OwnedStream stream(Backend::gpu);
@@ -127,25 +129,47 @@ TEST_F(Gpu, AThousandLabelingsGiveOneHashOnAnIdleOrBusyCard) {
       synchronize(stream.get());
     }
   });
-  constexpr std::int64_t side = 1024;
-  std::vector<Image> masks{random_mask(side, side, 1, 59, 1), random_mask(side, side, 1, 41, 1)};
-  for (std::size_t index = 0; index < names_of(Pattern{}).size(); ++index)
-    masks.push_back(pattern_mask(static_cast<Pattern>(index), side, side));
-  for (std::size_t index = 0; index < 2 * masks.size(); ++index) {
-    const Case test{"label", {{"connectivity", index % 2 == 0 ? "4" : "8"}}, {{{masks[index / 2]}}}};
+  for (const Case& test : cases) {
     Stage stage(test, stopwatch().stream(), 0xcd);
     const auto hash = [&] {
       stage.poison_outputs();
       stage.run({});
-      return stopwatch().hash(*stage.output_buffers().back());
+      std::uint64_t all = 0;
+      for (const Buffer* buffer : stage.output_buffers()) all = fold(all, stopwatch().hash(*buffer));
+      return all;
     };
     const std::uint64_t first = hash();
-    ASSERT_TRUE(stage.answers() == reference_answers(test)) << index;
+    ASSERT_TRUE(stage.answers() == reference_answers(test)) << describe(test);
     for (int run = 0; run < 1000; ++run) {
       busy = run >= 500;
-      ASSERT_EQ(hash(), first) << index;
+      ASSERT_EQ(hash(), first) << describe(test);
     }
   }
+}
+
+TEST_F(Gpu, AThousandLabelingsGiveOneHashOnAnIdleOrBusyCard) {
+  constexpr std::int64_t side = 1024;
+  std::vector<Image> masks{random_mask(side, side, 1, 59, 1), random_mask(side, side, 1, 41, 1)};
+  for (std::size_t index = 0; index < names_of(Pattern{}).size(); ++index)
+    masks.push_back(pattern_mask(static_cast<Pattern>(index), side, side));
+  std::vector<Case> cases;
+  for (const Image& mask : masks) {
+    for (const char* connectivity : {"4", "8"})
+      cases.push_back({"label", {{"connectivity", connectivity}}, {{{mask}}}});
+  }
+  expect_one_hash_in_a_thousand_runs(cases);
+}
+
+TEST_F(Gpu, AThousandMeasurementsGiveOneHashOnAnIdleOrBusyCard) {
+  std::vector<Case> cases;
+  for (const char* op : {"measure", "histogram", "label", "label-stats"}) {
+    for (const Workload& workload : workloads_of(op, Suite::headline)) {
+      if (!workload.name.starts_with("label") && !workload.name.starts_with("stats"))
+        cases.push_back(workload.make());
+    }
+  }
+  ASSERT_EQ(cases.size(), 9U);
+  expect_one_hash_in_a_thousand_runs(cases);
 }
 
 }  // namespace

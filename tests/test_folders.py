@@ -19,7 +19,8 @@ NOT_USED = {
     "python": ["variants", "proptests", "cli"],
 }
 LIBRARIES_NOT_USED = {"reference": "cuda|cub/", "variants": "gmp|Eigen", "ops": "cuda|gmp"}
-OPERATORS = "blur|composite|convert|filter|label|label-stats"  # `border` names a parameter too.
+# `border` names a parameter too.
+OPERATORS = "blur|composite|convert|filter|label|label-stats|resize|color|measure|histogram"
 
 
 def sources(folder):

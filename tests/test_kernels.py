@@ -12,7 +12,22 @@ from conftest import ROOT
 RACY = ROOT / "examples/racy_blur.cu"
 
 
-@pytest.mark.parametrize("op", ["blur", "border", "composite", "convert", "filter", "label", "label-stats"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        "blur",
+        "border",
+        "composite",
+        "convert",
+        "filter",
+        "label",
+        "label-stats",
+        "resize",
+        "color",
+        "measure",
+        "histogram",
+    ],
+)
 def test_the_starting_file_passes(on_backend, op):
     (on_backend.folder / "my kernel.cu").write_text(on_backend("new", op).stdout)
     done = on_backend("verify", op, "--kernel", "my kernel.cu", "--cases=15", *on_backend.backend)

@@ -20,7 +20,7 @@ def as_array(entry):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['op']}: {case['name']}")
 def test_known_answer(on_backend, case, variant):
     program = on_backend
-    output = "stats.csv" if case["op"] == "label-stats" else "out.npy"
+    output = "stats.csv" if case["op"] in ("label-stats", "measure") else "out.npy"
     command = ["run", case["op"], "-o", output, "--variant", variant, *case["flags"], *program.backend]
     command += [program.save(f"in{index}.npy", as_array(entry)) for index, entry in enumerate(case["inputs"])]
     for flag, entry in case.get("files", {}).items():
@@ -33,6 +33,9 @@ def test_known_answer(on_backend, case, variant):
     if "output" in case:
         got, right = np.load(program.folder / output), as_array(case["output"])
         assert (got.dtype, got.shape, got.tobytes()) == (right.dtype, right.shape, right.tobytes())
+    if "table" in case:
+        rows = csv.DictReader((program.folder / output).read_text().splitlines())
+        assert [{name: float(text) for name, text in row.items()} for row in rows] == case["table"]
     if "stats" in case:
         _, *rows = csv.reader((program.folder / "stats.csv").read_text().splitlines())
         assert [list(map(float, row)) for row in rows] == [

@@ -44,12 +44,35 @@ Workload stats(int granularity, int density, Suite suite, bool give_largest) {
           }};
 }
 
+Workload volume_of_cells(int connectivity, Suite suite, const std::string& suffix = "", Flags flags = {}) {
+  constexpr int edge = 256;
+  flags["connectivity"] = std::to_string(connectivity);
+  return {fmt::format("volume-c{}{}", connectivity, suffix), "label", suite, [=] {
+            Case test{"label", flags};
+            for (int z = 0; z < edge; ++z) test.items.push_back({{random_mask(edge, edge, 4, 30, z / 4)}});
+            return test;
+          }};
+}
+
+Image class_map() { return random_classes({Type::u8, side, side, 1}, 4, 8, 1); }
+
 std::vector<Workload> label_workloads() {
   std::vector<Workload> all{cells(4, 1, 60, Suite::headline),       cells(4, 4, 50, Suite::quick),
                             cells(4, 16, 50, Suite::headline),      cells(8, 4, 50, Suite::headline),
                             cells(4, 4, 60, Suite::headline, true), cells(4, 1, 90, Suite::headline, true),
                             stats(4, 90, Suite::headline, true),    stats(1, 60, Suite::full, true),
                             stats(4, 90, Suite::full, false)};
+  all.insert(all.end(),
+             {volume_of_cells(26, Suite::headline),
+              volume_of_cells(6, Suite::headline),
+              volume_of_cells(18, Suite::full),
+              volume_of_cells(6, Suite::full, "-stats", {{"stats", ""}}),
+              volume_of_cells(6, Suite::full, "-equal", {{"join", "equal"}}),
+              labeling("classes-label", Suite::headline, 8, class_map, {{"join", "equal"}}),
+              {"classes-stats", "label-stats", Suite::headline,
+               [] { return Case{"label-stats", {}, {{{reference::label(class_map(), 8, Join::equal)}}}}; }},
+              labeling("label-c4-g4-d50-min-area", Suite::full, 4,
+                       [] { return random_mask(side, side, 4, 50, 1); }, {{"min-area", "40"}})});
   for (const auto& [connectivity, granularity] : {std::pair(4, 1), {4, 4}, {4, 16}, {8, 1}}) {
     for (const int density : {0, 20, 40, 60, 80, 100}) {
       Workload workload = cells(connectivity, granularity, density, Suite::full);

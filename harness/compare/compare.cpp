@@ -1,15 +1,50 @@
 #include "harness/compare/compare.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/ranges.h>
 
 #include "harness/compare/labels.hpp"
 #include "harness/compare/pixels.hpp"
+#include "ops/volume.hpp"
 #include "runtime/hash.hpp"
 #include "runtime/parallel.hpp"
 
 namespace pixelproof {
+namespace {
+
+/// For a table whose operator allows it an error, which is counted in ULP of `f32`.
+std::optional<Mismatch> judge_measures(const Operator& op, const Job& job, const Table& right, Table got,
+                                       Accuracy claim) {
+  const TableLayout& layout = op.table->layout_for(job.flags);
+  if (right.width != got.width || right.rows() != got.rows()) return judge_rows(layout, right, got);
+  const std::vector<double> tolerances = definition_of(op.name).tolerances(job);
+  Mismatch errors;
+  for (std::size_t cell = 0; cell < tolerances.size(); ++cell) {
+    if (tolerances[cell] == 0) continue;
+    const TableColumn& column = layout.columns[cell % right.width];
+    const double exact = column.number(right.cells[cell]);
+    const double error = column.number(got.cells[cell]) - exact;
+    if (claim == Accuracy::bounded && (std::isinf(tolerances[cell]) || std::fabs(error) <= tolerances[cell]))
+      got.cells[cell] = right.cells[cell];
+    ++errors.total;
+    if (got.cells[cell] == right.cells[cell]) continue;
+    ++errors.wrong;
+    if (!std::isfinite(error)) continue;
+    const double ulps = std::ldexp(error, 23 - std::max(std::ilogb(exact), -126));
+    errors.worst = std::max(errors.worst, std::fabs(ulps)), errors.bias += ulps;
+  }
+  const std::optional<Mismatch> mismatch = judge_rows(layout, right, got);
+  if (!mismatch || errors.wrong == 0) return mismatch;
+  return Mismatch{
+      mismatch->kind, mismatch->first + (claim == Accuracy::bounded ? ", beyond its error bound" : ""),
+      errors.wrong,   errors.total,
+      errors.worst,   errors.bias / static_cast<double>(errors.total),
+      "ULP of f32"};
+}
+
+}  // namespace
 
 std::optional<Mismatch> judge_shapes(const std::vector<Answer>& right, const std::vector<Answer>& got) {
   if (right.size() != got.size())
@@ -45,14 +80,18 @@ std::optional<Mismatch> judge_rows(const TableLayout& layout, const Table& right
       faults.push_back(
           fmt::format("{} is {} but should be {}", column.name, column.text(other), column.text(one)));
   }
-  return Mismatch{"wrong-stats", fmt::format("{} {}: {}", layout.columns.at(1).name, right.row(row)[1],
-                                             fmt::join(faults, ", "))};
+  Names keys;
+  for (std::size_t place = 1; place < layout.keys; ++place)
+    keys.push_back(fmt::format("{} {}", layout.columns.at(place).name, right.row(row)[place]));
+  return Mismatch{"wrong-stats", fmt::format("{}: {}", fmt::join(keys, ", "), fmt::join(faults, ", "))};
 }
 
 std::optional<Mismatch> judge_item(const Operator& op, const Job& job, const Answer& right, const Answer& got,
                                    Accuracy claim) {
-  if (!op.has_image()) return judge_rows(*op.table->layout, right.table, got.table);
-  if (op.output == Holds::labels) return judge_labels(right, got, op.has_table(job.flags), claim);
+  if (!op.has_image())
+    return right.table == got.table ? std::nullopt : judge_measures(op, job, right.table, got.table, claim);
+  if (op.output == Holds::labels)
+    return judge_labels(right, got, op.has_table(job.flags), depth_of(op, job.flags), claim);
   return judge_pixels(pixel_definition_of(op.name), job, right.image, got.image, claim);
 }
 
@@ -60,6 +99,8 @@ std::optional<Mismatch> judge_case(const Case& test, const std::vector<Answer>& 
                                    const std::vector<Answer>& got, Accuracy claim) {
   const Operator& op = test.descriptor();
   if (const auto misshapen = judge_shapes(right, got)) return misshapen;
+  if (has_slices(test))
+    return right == got ? std::nullopt : judge_case(stacked(test), stacked(right), stacked(got), claim);
   std::vector<std::optional<Mismatch>> judged(test.items.size());
   for_each_in_parallel(judged.size(), test.first_input().byte_count(), [&](std::size_t item) {
     if (right[item] != got[item])

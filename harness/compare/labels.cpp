@@ -38,15 +38,16 @@ class Partners {
   std::unordered_map<double, double> by_hash_;
 };
 
-std::string place_of(const Shape& shape, std::int64_t pixel) {
-  return fmt::format("x {}, y {}", pixel % shape.width, pixel / shape.width);
+std::string place_of(const Shape& shape, int depth, std::int64_t pixel) {
+  const auto [z, y] = std::div(pixel / shape.width, shape.height / std::max(depth, 1));
+  return fmt::format("x {}, y {}{}", pixel % shape.width, y, depth > 0 ? fmt::format(", z {}", z) : "");
 }
 
-std::optional<Mismatch> judge_partition(const Image& right, const Image& got) {
+std::optional<Mismatch> judge_partition(const Image& right, const Image& got, int depth) {
   const PartitionFaults faults = compare_partitions(right, got);
   const auto fault = [&](std::int64_t pixel, const char* what) {
     return Mismatch{"wrong-partition",
-                    fmt::format("{} {}; {} of {} pixels are misplaced", place_of(right, pixel), what,
+                    fmt::format("{} {}; {} of {} pixels are misplaced", place_of(right, depth, pixel), what,
                                 faults.wrong_pixels, right.pixels())};
   };
   if (faults.background)
@@ -87,13 +88,15 @@ PartitionFaults compare_partitions(const Image& right, const Image& got) {
   return faults;
 }
 
-std::optional<Mismatch> judge_labels(const Answer& right, const Answer& got, bool with_stats,
+std::optional<Mismatch> judge_labels(const Answer& right, const Answer& got, bool with_stats, int depth,
                                      Accuracy claim) {
   const bool same_labels = right.image == got.image;
-  std::optional<Mismatch> partition = same_labels ? std::nullopt : judge_partition(right.image, got.image);
+  std::optional<Mismatch> partition =
+      same_labels ? std::nullopt : judge_partition(right.image, got.image, depth);
   if (with_stats && !partition) {
-    if (auto stats = judge_rows(label_op::components,
-                                same_labels ? right.table : reference::stats_table(got.image), got.table))
+    if (auto stats =
+            judge_rows(depth > 0 ? label_op::volume_components : label_op::components,
+                       same_labels ? right.table : reference::stats_table(got.image, depth), got.table))
       return stats;
   }
   if (partition || claim == Accuracy::bounded) return partition;
@@ -101,9 +104,9 @@ std::optional<Mismatch> judge_labels(const Answer& right, const Answer& got, boo
     const auto pixel =
         (std::ranges::mismatch(right.image.bytes, got.image.bytes).in1 - right.image.bytes.begin()) /
         size_of(Type::s32);
-    return Mismatch{"wrong-numbering",
-                    fmt::format("the partition is right, but {} has label {} and not {}",
-                                place_of(right.image, pixel), got.image.get(pixel), right.image.get(pixel))};
+    return Mismatch{"wrong-numbering", fmt::format("the partition is right, but {} has label {} and not {}",
+                                                   place_of(right.image, depth, pixel), got.image.get(pixel),
+                                                   right.image.get(pixel))};
   }
   if (right.components == got.components) return std::nullopt;
   return Mismatch{"wrong-numbering",

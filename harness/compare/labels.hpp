@@ -14,6 +14,7 @@ struct PartitionFaults {
 PartitionFaults compare_partitions(const Image& right, const Image& got);
 
 /// Stats are held to the variant's own labels, so that each kind of fault is judged by itself.
-std::optional<Mismatch> judge_labels(const Answer& right, const Answer& got, bool with_stats, Accuracy claim);
+std::optional<Mismatch> judge_labels(const Answer& right, const Answer& got, bool with_stats, int depth,
+                                     Accuracy claim);
 
 }  // namespace pixelproof

@@ -1,7 +1,5 @@
 #include "ops/operators/label.hpp"
 
-#include <climits>
-
 #include "ops/dispatch.hpp"
 #include "ops/operator.hpp"
 #include "ops/validation.hpp"
@@ -23,32 +21,42 @@ std::int64_t runs_in(const Case& test) {
   return runs;
 }
 
-StatsTable table_in(const Operands& on) {
-  return {static_cast<ComponentStats*>(on.table.first), on.table.capacity, on.table.count};
+bool labels_a_volume(const Flags& flags) { return is_of_volumes(connectivity(flags)); }
+bool measures_a_volume(const Flags& flags) { return volume(flags); }
+
+template <class Parameters>
+void give_table(Parameters& parameters, const Operands& on, bool of_volume) {
+  if (of_volume) {
+    parameters.volume_stats = on.table_as<VolumeStatsTable>();
+  } else {
+    parameters.stats = on.table_as<StatsTable>();
+  }
 }
 
 Call bind_label(Operands& on) {
   LabelParameters parameters = parameters_of(on.flags);
   parameters.counts = on.counts;
-  if (stats.is_in(on.flags)) parameters.stats = table_in(on);
+  if (stats.is_in(on.flags)) give_table(parameters, on, labels_a_volume(on.flags));
   return [&on, parameters](const Options& options) {
     return label(on.inputs[0], on.output(), parameters, options);
   };
 }
 
 Call bind_stats(Operands& on) {
-  return [&on, parameters = LabelStatsParameters{table_in(on), largest_of(on.flags)}](
-             const Options& options) { return label_stats(on.inputs[0], parameters, options); };
+  LabelStatsParameters parameters{.largest_label = largest_of(on.flags)};
+  give_table(parameters, on, volume(on.flags));
+  return [&on, parameters](const Options& options) { return label_stats(on.inputs[0], parameters, options); };
 }
 
 const Operator& labeling = declare({
     .name = LabelProblem::op,
     .summary = "Numbers connected components in raster order",
     .inputs = {{"mask", {Type::u8, Type::u16, Type::s16, Type::s32, Type::u32}, Holds::regions}},
-    .parameters = {&connectivity, &join, &stats, &picture},
+    .parameters = {&connectivity, &join, &min_area, &stats, &picture},
     .output = Holds::labels,
     .shape = [](const Job& job) { return Shape{Type::s32, job.inputs[0].width, job.inputs[0].height, 1}; },
-    .table = {{&components, &stats, runs_in}},
+    .table = {{&components, &stats, runs_in, &volume_components, labels_a_volume}},
+    .volume = labels_a_volume,
     .bind = bind_label,
 });
 
@@ -56,8 +64,9 @@ const Operator& measuring = declare({
     .name = LabelStatsProblem::op,
     .summary = "The area, box and centroid of each label",
     .inputs = {{"labels", {Type::s32, Type::u32}, Holds::labels}},
-    .parameters = {&largest},
-    .table = {{.layout = &components, .most_rows = runs_in}},
+    .parameters = {&largest, &volume},
+    .table = {{&components, nullptr, runs_in, &volume_components, measures_a_volume}},
+    .volume = measures_a_volume,
     .bind = bind_stats,
 });
 
@@ -66,28 +75,24 @@ const Operator& measuring = declare({
 
 namespace {
 
-void require_labelable(const Batch& batch, std::string_view role) {
-  if (batch.channels != 1) refuse("{} has {} channels, but must have 1", role, batch.channels);
-  for (int index = 0; index < (batch.ragged != nullptr ? batch.images : 1); ++index) {
-    const ImageRecord image = batch.host_image(index);
-    if (std::int64_t{image.width} * image.height > INT_MAX)
-      refuse("{} is {} x {}, but may have at most {} pixels", role, image.width, image.height, INT_MAX);
-  }
-}
-
-StatsTable checked(const StatsTable& table) {
-  if (table.count == nullptr) refuse("the stats table's count is null");
-  if (table.capacity < 0 || (table.capacity > 0 && table.rows == nullptr))
-    refuse("the stats table has a capacity of {}, and no such rows", table.capacity);
-  if ((reinterpret_cast<std::uintptr_t>(table.rows) | reinterpret_cast<std::uintptr_t>(table.count)) %
-          alignof(ComponentStats) !=
-      0) {
-    refuse("the stats table's rows and count must be aligned to 8 bytes");
-  }
-  return table;
+void require_volume(const Batch& slices) {
+  if (slices.ragged != nullptr) refuse("a volume's slices must be one tensor, with one size and one type");
+  if (slices.pixels > INT32_MAX)
+    refuse("the volume has {} voxels, but may have at most {}", slices.pixels, INT32_MAX);
 }
 
 }  // namespace
+
+Needs needs_of(const LabelProblem& problem) {
+  Needs needs;
+  if (problem.depth > 0) needs.emplace_back("volume");
+  if (problem.min_area > 1) needs.emplace_back("min-area");
+  return needs;
+}
+
+Needs needs_of(const LabelStatsProblem& problem) {
+  return problem.volume_stats.count != nullptr ? Needs{"volume"} : Needs{};
+}
 
 CallInfo label(const Images& in, const Images& out, const LabelParameters& parameters,
                const Options& options) {
@@ -96,9 +101,19 @@ CallInfo label(const Images& in, const Images& out, const LabelParameters& param
                        parameters.connectivity,
                        known(parameters.join, "join rule"),
                        parameters.counts,
-                       parameters.stats ? checked(*parameters.stats) : StatsTable{},
-                       options.flag};
+                       parameters.stats ? checked_table(*parameters.stats) : StatsTable{},
+                       options.flag,
+                       parameters.min_area};
   label_op::connectivity.require(problem.connectivity);
+  label_op::min_area.require(problem.min_area);
+  if (label_op::is_of_volumes(problem.connectivity)) {
+    if (parameters.stats) refuse("a volume's stats go to volume_stats");
+    require_volume(problem.in), require_volume(problem.out);
+    problem.depth = problem.in.images;
+    if (parameters.volume_stats) problem.volume_stats = checked_table(*parameters.volume_stats);
+  } else if (parameters.volume_stats) {
+    refuse("volume_stats needs a connectivity of 6, 18 or 26");
+  }
   require_labelable(problem.in, "the input");
   require_same_shape(problem.in, problem.out, "the output");
   require_apart(in, out);
@@ -108,9 +123,14 @@ CallInfo label(const Images& in, const Images& out, const LabelParameters& param
 CallInfo label_stats(const Images& labels, const LabelStatsParameters& parameters, const Options& options) {
   const Batch& batch = batch_of(labels, "the label image", options, label_op::measuring.inputs[0].types);
   require_labelable(batch, "the label image");
-  const std::uint32_t types_largest = batch.type == Type::s32 ? INT32_MAX : UINT32_MAX;
-  LabelStatsProblem problem{batch, std::min(parameters.largest_label.value_or(UINT32_MAX), types_largest),
-                            checked(parameters.stats), options.flag};
+  LabelStatsProblem problem{batch, largest_label_in(batch, parameters.largest_label), {}, options.flag};
+  if (parameters.volume_stats) {
+    if (parameters.stats.count != nullptr) refuse("give stats or volume_stats, and not both");
+    require_volume(batch);
+    problem.volume_stats = checked_table(*parameters.volume_stats);
+  } else {
+    problem.stats = checked_table(parameters.stats);
+  }
   return dispatch(problem, {&problem.labels}, options);
 }
 

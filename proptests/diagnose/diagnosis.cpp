@@ -1,6 +1,7 @@
 #include "proptests/diagnose/diagnosis.hpp"
 
 #include "harness/compare/compare.hpp"
+#include "ops/volume.hpp"
 #include "proptests/diagnose/pixels.hpp"
 #include "proptests/properties.hpp"
 
@@ -16,6 +17,7 @@ Diagnosis diagnose_case(const Case& test, const std::vector<Answer>& got, std::v
   if (got.size() != test.items.size()) return {};
   if (right.empty()) right = reference_answers(test);
   if (judge_shapes(right, got)) return {};
+  if (has_slices(test)) return diagnose_case(stacked(test), stacked(got), stacked(right));
   const auto [one, other] = std::ranges::mismatch(right, got);
   return one == right.end() ? Diagnosis{}
                             : diagnose_item(test.descriptor(), test.job(one - right.begin()), *one, *other);

@@ -95,6 +95,7 @@ void add_placement(const Case& test, Classes& classes) {
   classes.add_if(odd, "odd pitch or start");
   classes.add_if(!odd && std::ranges::all_of(test.items, has_whole_rows), "rows of whole vectors");
   classes.add_if(placement.inputs.ragged, "ragged batch");
+  classes.add_if(test.descriptor().is_volume(test.flags), "volume");
   classes.add_if(placement.in_place, "in place");
 }
 

@@ -169,13 +169,13 @@ void run_draw(const Operator& op, const CampaignSettings& settings, std::int64_t
 /// Holds the reference and `auto` to a law.
 LawVerdict try_law(const Law& law, Worker& worker, const CampaignSettings& settings) {
   constexpr int most_cases = 1000;
-  const Law::Solve by_reference = [](const Case& test) { return reference_answers(test).front().image; };
-  const Law::Solve by_auto = [&](const Case& test) {
+  const Law::Solve by_reference{[](const Case& test) { return reference_answers(test).front(); }};
+  const Law::Solve by_auto{[&](const Case& test) {
     Outcome outcome = worker.execute(test, {"auto", settings.backend});
     if (outcome.status != Status::done)
       throw Error(ErrorKind::device_failure, "auto failed on the law '" + law.name + "': " + outcome.message);
-    return outcome.answers.front().image;
-  };
+    return outcome.answers.front();
+  }};
   LawVerdict verdict{law.name};
   for (; verdict.broken_by.empty() &&
          verdict.instances * law.cases_per_instance < std::min(settings.cases, most_cases);

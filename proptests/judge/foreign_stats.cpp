@@ -1,6 +1,8 @@
 #include "proptests/judge/foreign_stats.hpp"
 
+#include <bit>
 #include <cmath>
+#include <compare>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -33,7 +35,43 @@ std::vector<Row> right_rows(const std::vector<Answer>& answers, const PartialSta
   return rows;
 }
 
+/// An `f32` is often printed with just the digits that tell it from the others.
+bool is_printed_f32(double right, double got) {
+  return static_cast<float>(right) == right &&
+         std::strtod(fmt::to_string(static_cast<float>(right)).c_str(), nullptr) == got;
+}
+
+bool is_alike(const PartialStats& table, std::size_t place, double right, double got) {
+  if (right == got || (std::isnan(right) && std::isnan(got))) return true;
+  return table.layout->columns[table.columns[place]].kind == 'f' &&
+         (std::fabs(right - got) <= table.precision || is_printed_f32(right, got));
+}
+
 }  // namespace
+
+void sort_rows(std::vector<std::vector<double>>& rows) {
+  std::ranges::sort(rows, [](const Row& one, const Row& other) {
+    return std::ranges::lexicographical_compare(one, other,
+                                                [](double a, double b) { return std::weak_order(a, b) < 0; });
+  });
+}
+
+std::vector<Answer> with_cells_of(std::vector<Answer> right, const PartialStats& got) {
+  auto row = got.rows.begin();
+  for (Answer& answer : right) {
+    for (std::size_t index = 0; index < answer.table.rows(); ++index, ++row) {
+      if (row == got.rows.end()) return {};
+      for (std::size_t place = 0; place < got.columns.size(); ++place) {
+        const TableColumn& column = got.layout->columns[got.columns[place]];
+        std::int64_t& cell = answer.table.cells[index * answer.table.width + got.columns[place]];
+        const double value = (*row)[place];
+        if (got.columns[place] == 0 || is_alike(got, place, column.number(cell), value)) continue;
+        cell = column.kind == 'f' ? std::bit_cast<std::int64_t>(value) : std::llround(value);
+      }
+    }
+  }
+  return row == got.rows.end() ? right : std::vector<Answer>();
+}
 
 std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const PartialStats& got,
                                     const Conventions& conventions, const std::vector<Answer>& background) {
@@ -51,7 +89,7 @@ std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const Part
     }
   }
   const auto alike = [&](const Row& one, const Row& other, std::size_t index) {
-    return std::fabs(one[index] - other[index]) <= (column(index).kind == 'f' ? got.precision : 0);
+    return is_alike(got, index, one[index], other[index]);
   };
   const auto matches = [&](const Row& one, const Row& other) {
     for (std::size_t index = 0; index < one.size(); ++index) {
@@ -60,9 +98,9 @@ std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const Part
     return true;
   };
   if (conventions.any_label_order()) {
-    std::ranges::sort(rights);
-    std::ranges::sort(optional);
-    std::ranges::sort(gots);
+    sort_rows(rights);
+    sort_rows(optional);
+    sort_rows(gots);
   }
   if (conventions.labels_background) {
     // Takes each of the sorted rows from the sorted `pool`, and returns the first that it lacks.

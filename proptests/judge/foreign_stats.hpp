@@ -13,4 +13,10 @@ std::optional<Mismatch> judge_table(const std::vector<Answer>& right, const Part
                                     const Conventions& conventions,
                                     const std::vector<Answer>& background = {});
 
+/// NaNs go last.
+void sort_rows(std::vector<std::vector<double>>& rows);
+
+/// The right answers, with the cells in which a table differs. Nothing, if it has another number of rows.
+std::vector<Answer> with_cells_of(std::vector<Answer> right, const PartialStats& got);
+
 }  // namespace pixelproof

@@ -7,13 +7,10 @@ import numpy as np
 
 from . import _core
 from ._descriptors import OPERATORS, Operator, Parameter, keyword_of
-from ._images import HostArray
 from ._libraries import Array
-from ._operands import AXES_BY_RANK, Axes, Operand, Operands, Options, bytes_of
+from ._operands import AXES_BY_RANK, Axes, Operand, Operands, Options
 from ._parameters import Flags, text_of
-
-FLAG_BAD_LABEL = 2
-FIRST_CAPACITY = 1 << 12
+from ._table_calls import counts_from, table_from
 
 
 def is_for_each_image(parameter: Parameter, value: Any) -> bool:
@@ -57,8 +54,16 @@ def axes_by_rank(arrays: Array) -> str:
 def axes_with(channels: int, like: Operand) -> str:
     """One channel that comes from several has no axis, unless the array is a batch."""
     if channels == like.sides["c"] or "n" in like.axes:
-        return like.axes
+        return "nhwc" if like.axes == "nhw" and channels > 1 else like.axes
     return "hw" if channels == 1 else "hwc" if like.axes == "hw" else like.axes
+
+
+def axes_beside(first: Operand, holds: str, arrays: Array) -> str | None:
+    """A mask or a label image needs no axis for its one channel, whatever the layout of the others."""
+    rank = getattr(arrays[0] if isinstance(arrays, list) else arrays, "ndim", 0)
+    if holds in ("shares", "labels") and rank == 2:
+        return "hw"
+    return "nhw" if holds == "labels" and rank == 3 and "n" in first.axes else None
 
 
 def output_for(
@@ -106,25 +111,6 @@ def output_for(
     return allocate(inputs[0], each[0]), axes
 
 
-def table_from(op: Operator, flags: Flags, inputs: list[_core.Images], call: _core.Call) -> HostArray:
-    """The first row's room holds the count and the error flag. A table that does not fit is made again."""
-    capacity = FIRST_CAPACITY
-    while True:
-        memory = _core.Buffer((capacity + 1) * op.row.itemsize, call)
-        head = np.zeros(2, np.int64)
-        memory.upload(bytes_of(head))
-        _core.run(op.name, flags, [], inputs, memory, call)
-        memory.download(bytes_of(head), 0)
-        count, flag = map(int, head)
-        if flag & FLAG_BAD_LABEL:
-            raise ValueError("a label is negative, or above the largest")
-        if count <= capacity:
-            rows = np.empty(count, op.row)
-            memory.download(bytes_of(rows), op.row.itemsize)
-            return rows
-        capacity = count
-
-
 def call(
     name: str,
     arrays: list[Array],
@@ -132,25 +118,30 @@ def call(
     out: Array,
     options: Options,
     layout_out: Axes | None = None,
+    on_device: bool = False,
 ) -> Array:
     op = OPERATORS[name]
     planes = list(arrays[0]) if op.takes_planes and isinstance(arrays[0], tuple) else arrays[:1]
     if not planes:
         raise ValueError("the tuple of planes is empty")
     try:
+        if op.record["takes_volumes"] and op.is_volume(flags_for(op, values, 0)[0]):
+            if isinstance(planes[0], list):
+                raise ValueError("a volume is one array, depth by height by width")
+            if planes[0].ndim == 3:
+                options = {"layout": "nhw", **options}
         with Operands(planes[0], options, takes_bool=op.inputs[0].holds == "regions") as operands:
             flags, each = flags_for(op, values, operands.count)
             inputs = [operands.source, *(operands.input(each, axes_by_rank(each)) for each in planes[1:])]
             for array, described in zip(arrays[1:], [*op.inputs, op.extra][1:], strict=False):
-                # A mask is one plane, whatever the layout of the others.
-                is_plane = (
-                    described
-                    and described.holds == "shares"
-                    and (array[0] if isinstance(array, list) else array).ndim == 2
-                )
-                inputs.append(operands.input(array, "hw" if is_plane else None))
+                if described and (array is not None or op.record["extra"]["call"] != op.name):
+                    inputs.append(
+                        operands.input(array, axes_beside(operands.first[0], described.holds, array))
+                    )
             if op.output == "table":
-                return table_from(op, flags, inputs, operands.call)
+                return table_from(op, flags, inputs, operands, on_device)
+            if op.output == "counts":
+                return counts_from(op, flags, inputs, operands, out)
             if op.takes_planes and isinstance(out, tuple):
                 outputs = [operands.output(plane, axes_by_rank(plane)) for plane in out]
             else:

@@ -86,13 +86,20 @@ class Candidate:
         self.stacking = self.described.stacking if self.described and not self.described.always_stacks else ""
         only_by_name = [
             self.stacking,
-            *(name for name, each in self.known.items() if each.kind == "table-file"),
+            *(name for name, each in self.known.items() if each.kind == "table-file" or each.by_name),
         ]
         self.wanted = list(signature)[len(inputs) :] + [
             name for name in (*self.known, *own_names) if takes_any and name not in only_by_name
         ]
         self.extra = extra if extra in self.wanted else None
-        self._input_count = len(inputs) + bool(self.extra)
+        self._input_counts = {len(inputs) + bool(self.extra)}
+        if (
+            self.extra in signature
+            and self.described
+            and self.described.record["extra"]["call"] == op
+            and signature[self.extra].default is None
+        ):
+            self._input_counts.add(len(inputs))
         if contract and contract.in_place != "never" and "out" not in self.wanted:
             raise TypeError("to work in place, the function must take out")
         # The texts that each restricted parameter may have.
@@ -145,9 +152,16 @@ class Candidate:
             self.op, item.flags, list(map(pack, item.inputs)), json.dumps(self.contract)
         )
 
+    def is_volume(self, item: Item) -> bool:
+        return self.described is not None and self.described.is_volume(item.flags)
+
     def accepts(self, items: Sequence[Item]) -> bool:
         first = items[0]
-        if self.choices["takes"] == "tensor" and any(
+        # A function meets volumes only if it lists the values that ask for them.
+        lists_them = any(name in self.stated and name in self.allowed for name in ("connectivity", "volume"))
+        if self.is_volume(first) and not (lists_them and self.choices["takes"] == "image"):
+            return False
+        if (self.choices["takes"] == "tensor" or self.is_volume(first)) and any(
             item.flags != first.flags or item.inputs[0].shape != first.inputs[0].shape for item in items
         ):
             return False
@@ -157,7 +171,7 @@ class Candidate:
         return (
             type_name(inputs[0].dtype) in self.types
             and np.atleast_3d(inputs[0]).shape[2] in self.channels
-            and len(inputs) == self._input_count
+            and len(inputs) in self._input_counts
             and not (self.finite and not all(np.isfinite(image).all() for image in inputs))
         )
 
@@ -186,6 +200,10 @@ class Candidate:
         image = item.inputs[0]
         if self.own:
             return self.own.exact(item.inputs, item.flags).shape, self.parameters(item)["to"]
+        if self.described and self.described.output == "counts":
+            return (1, np.atleast_3d(image).shape[2], _core.bins(self.op, item.flags)), np.dtype(np.int64)
+        if self.is_volume(item):
+            return image.shape, DTYPES["s32"]
         name, *sides = _core.output_shape(
             self.op, item.flags, [(type_name(image.dtype), *np.atleast_3d(image).shape, b"")]
         )

@@ -3,7 +3,6 @@
 import json
 import keyword
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,8 @@ class Parameter:
     allowed: str
     value: str
     per_image: bool
+    by_name: bool
+    implied: str
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Input:
     name: str
     holds: str
     types: list[str]
+
+
+def row_of(table: dict[str, Any]) -> np.dtype[Any]:
+    keys = {"names": "name", "formats": "dtype", "offsets": "offset"}
+    fields: Any = {key: [column[ours] for column in table["columns"]] for key, ours in keys.items()}
+    return np.dtype(fields | {"itemsize": table["row_bytes"]})
 
 
 class Operator:
@@ -54,14 +61,14 @@ class Operator:
             for each in record["parameters"]
             if each["kind"] != "picture-file"
         }
+        self._rows = [row_of(table) for table in (record["table"], record["wider_table"]) if table]
 
-    @cached_property
-    def row(self) -> np.dtype[Any]:
+    def is_volume(self, flags: dict[str, str]) -> bool:
+        return bool(self.record["takes_volumes"]) and _core.is_volume(self.name, flags)
+
+    def row(self, flags: dict[str, str]) -> np.dtype[Any]:
         """A row of its table, as it lies in device memory."""
-        table = self.record["table"]
-        keys = {"names": "name", "formats": "dtype", "offsets": "offset"}
-        fields: Any = {key: [column[ours] for column in table["columns"]] for key, ours in keys.items()}
-        return np.dtype(fields | {"itemsize": table["row_bytes"]})
+        return self._rows[_core.has_wider_table(self.name, flags)]
 
 
 OPERATORS = {record["name"]: Operator(record) for record in json.loads(_core.operators())}

@@ -1,5 +1,6 @@
 """Turns one call's arrays into views of device memory."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypedDict
@@ -16,7 +17,7 @@ DLPACK_KINDS = {0: "int", 1: "uint", 2: "float"}
 DLPACK_BOOL = 6
 
 
-Axes = Literal["hw", "hwc", "nhwc", "chw", "nchw"]
+Axes = Literal["hw", "hwc", "nhwc", "chw", "nchw", "nhw"]
 AXES_BY_RANK = {2: "hw", 3: "hwc", 4: "nhwc"}
 
 
@@ -92,7 +93,7 @@ class Operands:
         self._queue = Queue(
             self._like, options.get("stream"), options.get("backend"), options.get("variant", "auto")
         )
-        self.call = self._queue.call
+        self.call, self.on_host, self.library = self._queue.call, self._queue.on_host, self._queue.library
         try:
             self.first = self._operands(first, self.ragged, self._layout, is_output=False)
             self.count = sum(each.sides["n"] for each in self.first)
@@ -119,16 +120,39 @@ class Operands:
     def allocate(
         self, like: Operand, name: str | None = None, axes: str | None = None, **sides: int
     ) -> Array:
+        return self.empty(
+            tuple((like.sides | sides)[axis] for axis in axes or like.axes), DTYPES[name or like.type]
+        )
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         library = self._queue.library
         if library is None:
             raise TypeError(f"pass out=: pixelproof cannot allocate a {type(self._like).__name__}")
-        shape = tuple((like.sides | sides)[axis] for axis in axes or like.axes)
-        dtype = DTYPES[name or like.type]
         try:
             return library.empty(shape, dtype, self._like)
         except library.out_of_memory:  # Earlier calls may be keeping arrays that their owners have dropped.
             _core.wait_and_return()
             return library.empty(shape, dtype, self._like)
+
+    def plain_output(
+        self, shape: tuple[int, ...], dtype: np.dtype[Any], out: Array = None
+    ) -> tuple[Array, int]:
+        """A contiguous device array that holds no image, and its address."""
+        if out is None:
+            out = self.empty(shape, dtype)
+        self._queue.require_here(out)
+        address, (code, bits), sides, strides, writable = self._queue.borrow(out)
+        dense = [math.prod(sides[axis + 1 :]) for axis in range(len(sides))]
+        if (
+            f"{DLPACK_KINDS.get(code)}{bits}" != dtype.name
+            or tuple(sides) != shape
+            or any(
+                side > 1 and step != right for side, step, right in zip(sides, strides, dense, strict=True)
+            )
+        ):
+            raise ValueError(f"out must be a contiguous array of {dtype}, with shape {shape}")
+        require_writable(writable, sides, strides, 1)
+        return out, address
 
     def output(self, arrays: Array, layout: str | None = None) -> _core.Images:
         ragged = isinstance(arrays, list)
@@ -182,7 +206,7 @@ class Operands:
                 foreign = library_of(array) is None
                 require_writable(writable and not (foreign and declares_read_only(array)), shape, strides, 1)
         axes = layout or AXES_BY_RANK.get(len(shape), "")
-        if axes not in ("hw", "hwc", "nhwc", "chw", "nchw") or len(axes) != len(shape) or 0 in shape:
+        if axes not in ("hw", "hwc", "nhwc", "chw", "nchw", "nhw") or len(axes) != len(shape) or 0 in shape:
             raise ValueError(
                 f"an array of shape {tuple(shape)} is not {(layout or 'HW, HWC or NHWC').upper()}"
             )

@@ -96,7 +96,7 @@ def read(parameters: Parameters, flags: Flags, image: HostArray) -> dict[str, An
         if each.kind in TOGGLES:
             values[name] = each.name in flags
             continue
-        text = flags.get(each.name, each.default)
+        text = flags.get(each.name, each.default or each.implied)
         values[name] = KINDS[each.kind][1](text) if text else image.dtype if each.kind == "type" else None
         if each.kind in ("samples", "reals") and len(values[name]) == 1:
             values[name] *= np.atleast_3d(image).shape[2]

@@ -20,6 +20,19 @@ GUARD_BYTES = 256
 Answer = tuple[Packed, list[list[int]], int]
 
 
+NO_IMAGE: Packed = ("u8", 0, 0, 1, b"")
+
+
+def sliced(volume: Answer, depth: int) -> list[Answer]:
+    """The first slice has the table and the count."""
+    (name, height, width, channels, contents), cells, count = volume
+    size = len(contents) // depth
+    images = [
+        (name, height // depth, width, channels, contents[size * z : size * (z + 1)]) for z in range(depth)
+    ]
+    return [(images[0], cells, count), *((image, [], 0) for image in images[1:])]
+
+
 class DamageError(Exception):
     """The function wrote where it should not."""
 
@@ -56,6 +69,9 @@ class Run:
     def __init__(
         self, candidate: Candidate, items: Sequence[Item], poison: int, placement: Json | None = None
     ) -> None:
+        self._slices = len(items) if candidate.is_volume(items[0]) else 0
+        if self._slices:
+            items = [Item(items[0].flags, [np.stack([item.inputs[0] for item in items])])]
         self._candidate, self._items, self._poison = candidate, items, poison
         self._library, self._placement = candidate.library, placement or candidate.plain_placement
         self._placed: list[Placed] = []
@@ -106,7 +122,7 @@ class Run:
             for name in each[0]
             if name in candidate.wanted
         }
-        if candidate.extra:
+        if candidate.extra and len(images) > len(candidate.described.inputs if candidate.described else []):
             keywords[candidate.extra] = images.pop()
         if self._placement["in_place"]:
             dtype = self._library.dtype(candidate.output_of(items[0])[1])
@@ -162,13 +178,27 @@ class Run:
             results = list(results[0])
         if len(results) != len(self._items):
             raise ValueError(f"it returns {len(results)} outputs for {len(self._items)} images")
-        return [self._answer(item, result) for item, result in zip(self._items, results, strict=True)]
+        answers = [self._answer(item, result) for item, result in zip(self._items, results, strict=True)]
+        return sliced(answers[0], self._slices) if self._slices else answers
 
     def _answer(self, item: Item, result: Any) -> Answer:
-        output = self._candidate.described.output if self._candidate.described else ""
+        described = self._candidate.described
+        output = described.output if described else ""
         if output == "table":
             right = reference(self._candidate.op, *item.inputs, **self._candidate.parameters(item))
-            return ("u8", 0, 0, 1, b""), self._table(result, right), 0
+            return NO_IMAGE, self._table(result, right), 0
+        if output == "counts":
+            (_, channels, bins), _ = self._candidate.output_of(item)
+            counts = self._library.to_host(result)
+            if counts.size != channels * bins or (counts != np.trunc(counts)).any():
+                raise ValueError(
+                    f"it returns {counts.dtype} of shape {counts.shape}, not {channels} x {bins} counts"
+                )
+            return (
+                NO_IMAGE,
+                [[0, *divmod(index, bins), int(count)] for index, count in enumerate(counts.ravel())],
+                0,
+            )
         table = None
         if "stats" in item.flags:
             result, table = result
@@ -180,8 +210,10 @@ class Run:
             raise ValueError(f"it returns {image.dtype} of shape {image.shape}, not {dtype} of shape {shape}")
         image = image.reshape(shape)
         return (
-            pack(as_image(image)),
-            [] if table is None else self._table(table, reference("label-stats", image)),
+            pack(image.reshape(-1, shape[-1]) if self._slices else as_image(image)),
+            []
+            if table is None
+            else self._table(table, reference("label-stats", image, volume=self._slices > 0)),
             int(image.max()) if output == "labels" else 0,
         )
 
@@ -192,5 +224,10 @@ class Run:
         rows = np.resize(right, len(next(iter(columns.values())))).astype(right.dtype)
         order = np.argsort(columns["label"], kind="stable") if "label" in columns else slice(None)
         for name, column in columns.items():
-            rows[name] = column[order]
+            # No one promises the sign of a zero, or the bits of a NaN.
+            rows[name] = (
+                np.where(np.isnan(column), np.nan, column + 0.0)[order]
+                if column.dtype.kind == "f"
+                else column[order]
+            )
         return cells_of(rows)

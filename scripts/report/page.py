@@ -19,8 +19,8 @@ NO_DATES: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf":
 MOST_PANELS = 8
 MARKS_NOTE = (
     "A peer's output is bounded when it is within the error of f32 arithmetic, or has the right components "
-    "under other numbers, and wrong when it is not. A row that is not judged took the batch as one tall "
-    "image, which is our shortcut to the library's best speed."
+    "under other numbers, and wrong when it is not. A row that is not judged was given an easier task, such "
+    "as the batch as one tall image, which is our shortcut to the library's best speed."
 )
 NOT_HELD_NOTE = (
     "A row is not held when its work ran on the CPU, or waited for the GPU while it was being queued. "

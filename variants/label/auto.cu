@@ -12,8 +12,17 @@ bool fills_its_words(const LabelProblem& problem) {
   return Runs::shares_of(in).total(in) * (Runs::scratch_per_word(in) + 1) + 16 <= in.pixels;
 }
 
+bool is_wide_class_map(const LabelProblem& problem) {
+  return problem.join == Join::equal &&
+         Runs::shares_of(problem.in).total(problem.in) * word_bits <= 2 * problem.in.pixels;
+}
+
 const AutoTable<LabelProblem> table{
-    {"line-scan"},         {"run-union-find", fills_its_words}, {"block-union-find"}, {"tiled-union-find"},
+    {"line-scan"},
+    {"run-union-find", fills_its_words},
+    {"class-runs", is_wide_class_map},
+    {"block-union-find"},
+    {"tiled-union-find"},
     {"global-union-find"},
 };
 

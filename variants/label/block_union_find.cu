@@ -51,12 +51,13 @@ void run(const LabelProblem& problem, Context& context) {
 const Registration block_union_find(Variant<LabelProblem>{
     .info = {.name = "block-union-find",
              .idea = "Global union-find over 2 x 2 blocks, the field's usual baseline.",
-             .inputs = "8-connectivity, joining non-zero pixels"},
+             .inputs = "8-connectivity, joining non-zero pixels",
+             .takes = {"min-area"}},
     .accepts =
         [](const LabelProblem& problem) {
           return problem.connectivity == 8 && problem.join == Join::nonzero;
         },
-    .run = run,
+    .run = whole<run>,
 });
 
 }  // namespace

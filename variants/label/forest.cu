@@ -30,8 +30,11 @@ __global__ void unite_neighbours(LabelProblem problem, Tiling tiling) {
   const Mask mask(problem, tiling.plane());
   const PixelParents parents{problem.out.plane(tiling.plane())};
   tiling.for_each_element(parents.out.width, parents.out.height, [&](int64_t x, int64_t y) {
-    mask.for_each_link(
-        x, y, [&](int dx, int dy) { unite(parents, parents.node(x, y), parents.node(x + dx, y + dy)); });
+    const auto link = [&](int dx, int dy) {
+      unite(parents, parents.node(x, y), parents.node(x + dx, y + dy));
+    };
+    mask.for_each_link(x, y, link);
+    mask.for_each_link_back(x, y, link);
   });
 }
 

@@ -11,8 +11,9 @@ void run(const LabelProblem& problem, Context& context) {
 
 const Registration global_union_find(Variant<LabelProblem>{
     .info = {.name = "global-union-find",
-             .idea = "Each pixel unites with its neighbours, by atomics in global memory."},
-    .run = run,
+             .idea = "Each pixel unites with its neighbours, by atomics in global memory.",
+             .takes = {"volume", "min-area"}},
+    .run = whole<run>,
 });
 
 }  // namespace

@@ -76,9 +76,10 @@ void run(const LabelProblem& problem, Context& context) {
 const Registration line_scan(Variant<LabelProblem>{
     .info = {.name = "line-scan",
              .idea = "In one dimension nothing needs uniting: labels are a prefix sum of the runs' starts.",
-             .inputs = "images of one row, or of one column"},
+             .inputs = "images of one row, or of one column",
+             .takes = {"min-area"}},
     .accepts = [](const LabelProblem& problem) { return problem.in.widest == 1 || problem.in.tallest == 1; },
-    .run = run,
+    .run = whole<run>,
 });
 
 }  // namespace

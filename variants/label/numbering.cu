@@ -9,7 +9,8 @@ __global__ void __launch_bounds__(threads) start_chunks(LabelProblem problem, Ro
   follow_earlier_kernels();
   const int64_t chunks = roots.shares.total(problem.out);
   const int64_t total = counts_to_starts<threads>(roots.chunks, chunks);
-  if (thread_rank() == 0 && problem.stats.count != nullptr) publish_count(problem.stats, total, problem.flag);
+  const StatsRows table = StatsRows::of(problem);
+  if (thread_rank() == 0 && table.count != nullptr) publish_count(table, total, problem.flag);
   if (problem.counts == nullptr) return;
   __syncthreads();
   for (int64_t image = thread_rank(); image < problem.out.images; image += blockDim.x) {
@@ -31,8 +32,10 @@ void start_labels(const LabelProblem& problem, const RootCounts& roots, Context&
 
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context) {
   if (problem.stats.count == nullptr) return;
-  tally_in_rows(context, problem.stats, problem.out,
-                [&] { add_by_block_table(roots.keyed(problem), context); });
+  const Keyed keyed = roots.keyed(problem);
+  clear_rows(keyed, context);
+  add_by_block_table(keyed, context);
+  finish_rows(keyed, context);
 }
 
 }  // namespace pixelproof

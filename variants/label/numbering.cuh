@@ -26,15 +26,40 @@ struct RootCounts {
 
   /// The labels as keys, with their tallies in the table's rows.
   [[nodiscard]] __host__ __device__ Keyed keyed(const LabelProblem& problem) const {
-    return {problem.out, ~0U,   nullptr, reinterpret_cast<Tally*>(problem.stats.rows), problem.stats.capacity,
-            shares,      chunks};
+    return {{problem.out, ~0U, nullptr}, StatsRows::of(problem), shares, chunks};
   }
 };
 
 /// Also gives the caller the counts.
 void start_labels(const LabelProblem& problem, const RootCounts& roots, Context& context);
 
-/// Fills the table, if one is wanted, from the finished labels.
+/// Fills the table, if one is wanted, from the finished labels. A volume's is left to `run_whole`.
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context);
+
+/// The whole of `label`, around a way to label that ignores `min_area`. That is given a volume as one tall
+/// image.
+void run_whole(const LabelProblem& problem, Context& context,
+               void (*label_images)(const LabelProblem&, Context&));
+
+template <void (*label_images)(const LabelProblem&, Context&)>
+void whole(const LabelProblem& problem, Context& context) {
+  run_whole(problem, context, label_images);
+}
+
+/// Which neighbours touch, in a tall image.
+struct Touching {
+  __device__ explicit Touching(const LabelProblem& problem)
+      : diagonal(problem.connectivity > 6),
+        slice_rows(problem.depth > 0 ? problem.in.tallest / problem.depth : 0),
+        most_steps_back(problem.connectivity / 12) {}
+
+  [[nodiscard]] __device__ bool starts_slice(int64_t y) const {
+    return slice_rows != 0 && static_cast<unsigned>(y) % slice_rows == 0;
+  }
+
+  bool diagonal;  ///< Within a slice.
+  int slice_rows;
+  int most_steps_back;  ///< How many of x and y may differ from a neighbour's in the slice before.
+};
 
 }  // namespace pixelproof

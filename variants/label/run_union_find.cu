@@ -78,15 +78,6 @@ __device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
   return packed;
 }
 
-/// Calls `step()` while `more()`, with the warp together at each step. Left alone, lanes that part never meet
-/// again.
-template <class More, class Step>
-__device__ void repeat_together(More more, Step step) {
-  while (__any_sync(all_lanes, more())) {
-    if (more()) step();
-  }
-}
-
 template <class T, int tile_words>
 __global__ void __launch_bounds__(threads, 6)
     unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
@@ -97,6 +88,7 @@ __global__ void __launch_bounds__(threads, 6)
   const auto in_tile = [&](int node) { return &local[node]; };
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
+  const Touching touching(problem);
   const Place own(thread_rank());
   const int first = thread_rank() * slots_per_word;
   const auto above = [&](Link link) {
@@ -109,10 +101,13 @@ __global__ void __launch_bounds__(threads, 6)
     __syncthreads();
 
     // A run's first link needs no union: it is simply its parent.
+    const bool starts_slice = touching.starts_slice(tile.y + own.y);
     const Neighbourhood around([&](int dx, int dy) {
-      return Place(own.x + dx, own.y + dy).is_in_tile() ? words[thread_rank() + dy * tile_words + dx] : 0;
+      return Place(own.x + dx, own.y + dy).is_in_tile() && (dy == 0 || !starts_slice)
+                 ? words[thread_rank() + dy * tile_words + dx]
+                 : 0;
     });
-    Contacts contacts = around.contacts(problem.connectivity == 8);
+    Contacts contacts = around.contacts(touching.diagonal);
 #pragma unroll 1
     for (int node = first; node < first + count; ++node) local[node] = node;
     for (Contacts firsts = contacts.take_firsts(word); firsts.any() != 0;) {
@@ -162,13 +157,17 @@ __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Run
   const Plane in = problem.in.plane(tiling.plane());
   const ImageRuns runs = all.of(in);
   using Place = PlaceIn<wide>;
+  const Touching touching(problem);
   const bool on_top = warp_rank() == 0;
   const Place own = on_top ? Place(lane_rank() / 4, 0) : Place(warp_rank() == 1 ? 0 : wide - 1, lane_rank());
   tiling.for_each(in.width, in.height, [&](Tile tile) {
     if (!own.is_in(in, tile)) return;
     const int index = own.word(runs, tile);
+    const bool starts_slice = touching.starts_slice(tile.y + own.y);
     const Neighbourhood around([&](int dx, int dy) {
-      return Place(own.x + dx, own.y + dy).is_in(in, tile) ? runs.bits[index + dy * runs.across + dx] : 0;
+      return Place(own.x + dx, own.y + dy).is_in(in, tile) && (dy == 0 || !starts_slice)
+                 ? runs.bits[index + dy * runs.across + dx]
+                 : 0;
     });
     const int first = index * runs_per_word;
     // Where the row above crosses the seam too, and both sides hang from it, that link is enough.
@@ -177,7 +176,7 @@ __global__ void unite_runs_across_seams(LabelProblem problem, Tiling tiling, Run
       unite(runs, first, first - runs_per_word + run_count(around.left) - 1);
     const unsigned bits =
         on_top ? 0xffU << 8 * (lane_rank() % 4) : (own.y > 0 ? 1U << (own.x == 0 ? 0 : word_bits - 1) : 0);
-    for (Contacts contacts = around.contacts(problem.connectivity == 8).among(bits); contacts.any() != 0;) {
+    for (Contacts contacts = around.contacts(touching.diagonal).among(bits); contacts.any() != 0;) {
       const Link link = around.take(contacts);
       if (!Place(own.x + link.dx, own.y - 1).is_in_tile())
         unite(runs, first + link.run, first + (link.dx - runs.across) * runs_per_word + link.other_run);
@@ -330,9 +329,10 @@ void run_tiles(const LabelProblem& problem, Context& context) {
   with_bits_of(in.type, [&]<class T>(T) {
     launch(context, per_word, unite_runs_in_tiles<T, tile_words>, problem, tiles, runs);
   });
-  // 2. Unite across the seams.
-  const unsigned seams = tile_words == narrow ? 1 : (problem.connectivity == 8 ? 3 : 2);
+  // 2. Unite across the seams, and a volume's slices.
+  const unsigned seams = tile_words == narrow ? 1 : (problem.connectivity > 6 ? 3 : 2);
   launch_chained(context, {tiles.blocks(), seams * warp_size}, unite_runs_across_seams, problem, tiles, runs);
+  if (problem.depth > 1) unite_runs_across_slices(problem, runs, context);
   // 3. Number the roots in raster order.
   launch_chained(context, {chunks.blocks(), threads}, count_run_roots, problem, chunks, runs, counts);
   start_labels(problem, counts, context);
@@ -340,9 +340,9 @@ void run_tiles(const LabelProblem& problem, Context& context) {
   if (problem.stats.count == nullptr)
     return launch_chained(context, per_word, write_run_labels<false, tile_words>, problem, tiles, runs,
                           counts);
-  tally_in_rows(context, problem.stats, problem.out, [&] {
-    launch(context, per_word, write_run_labels<true, tile_words>, problem, tiles, runs, counts);
-  });
+  clear_rows(counts.keyed(problem), context);
+  launch(context, per_word, write_run_labels<true, tile_words>, problem, tiles, runs, counts);
+  finish_rows(counts.keyed(problem), context);
 }
 
 void run(const LabelProblem& problem, Context& context) {
@@ -353,12 +353,14 @@ const Registration run_union_find(Variant<LabelProblem>{
     .info = {.name = "run-union-find",
              .idea = "Union-find over runs of bit-packed rows, in tiles and then across seams; stats are "
                      "added run by run.",
-             .inputs = "joining non-zero pixels, with fewer than 2^27 words of 32 an image"},
+             .inputs = "joining non-zero pixels, with fewer than 2^27 words of 32 an image",
+             .takes = {"volume", "min-area"}},
     .accepts =
         [](const LabelProblem& problem) {
-          return problem.join == Join::nonzero && words_in(problem.in.widest, problem.in.tallest) < 1 << 27;
+          return problem.join == Join::nonzero &&
+                 words_in(problem.in.widest, problem.in.tallest) * greater(problem.depth, 1) < 1 << 27;
         },
-    .run = run,
+    .run = whole<run>,
 });
 
 }  // namespace

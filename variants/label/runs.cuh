@@ -130,4 +130,7 @@ struct Runs {
   }
 };
 
+/// Unites the runs of each slice of a tall image with those that they touch in the slice before.
+void unite_runs_across_slices(const LabelProblem& problem, const Runs& runs, Context& context);
+
 }  // namespace pixelproof

@@ -53,8 +53,9 @@ void run(const LabelProblem& problem, Context& context) {
 
 const Registration tiled_union_find(Variant<LabelProblem>{
     .info = {.name = "tiled-union-find",
-             .idea = "Union-find in each tile's shared memory, and then across the seams."},
-    .run = run,
+             .idea = "Union-find in each tile's shared memory, and then across the seams.",
+             .takes = {"min-area"}},
+    .run = whole<run>,
 });
 
 }  // namespace

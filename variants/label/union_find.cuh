@@ -54,6 +54,15 @@ __device__ void unite(const Parents& parents, int one, int other) {
   }
 }
 
+/// Calls `step()` while `more()`, with the warp together at each step. Left alone, lanes that part never meet
+/// again.
+template <class More, class Step>
+__device__ void repeat_together(More more, Step step) {
+  while (__any_sync(all_lanes, more())) {
+    if (more()) step();
+  }
+}
+
 /// Before any uniting: a warp points each lane's `count` nodes from `first` at their roots. When every node
 /// of the forest is moving at once, each round halves the chains.
 template <class Parents>

@@ -26,7 +26,8 @@ __device__ Part part_of(unsigned alike, unsigned x, unsigned y) {
   return {area, area * x + places, area * y, first, x + 31 - __clz(alike), y, y << 16 | first};
 }
 
-__device__ void add_group(const Keyed& keyed, BlockTable& table, Keys keys, unsigned x, unsigned y) {
+__device__ void add_group(const Keyed& keyed, BlockTable<KeyedTallies>& table, Keys keys, unsigned x,
+                          unsigned y) {
   while (const unsigned key = greater(greater(keys[0], keys[1]), greater(keys[2], keys[3]))) {
     unsigned alike = 0;
 #pragma unroll
@@ -34,22 +35,23 @@ __device__ void add_group(const Keyed& keyed, BlockTable& table, Keys keys, unsi
       alike |= keys[i] == key ? 1U << i : 0;
       keys.word(i) = keys[i] == key ? 0 : keys[i];
     }
-    if (keyed.checked(key) != 0) table.add(key, part_of(alike, x, y));
+    if (keyed.keys.checked(key) != 0) table.add(key, part_of(alike, x, y));
   }
 }
 
-__global__ void __launch_bounds__(usual_threads, 4) add_blocks(Keyed keyed, Tiling tiling) {
-  const Plane keys = keyed.keys.plane(tiling.plane());
+__global__ void __launch_bounds__(usual_threads, 4)
+    add_blocks(const __grid_constant__ Keyed keyed, Tiling tiling) {
+  const Plane keys = keyed.keys.batch.plane(tiling.plane());
   const int x = lane_rank() * group;
   const int rows_per_warp = tiling.height() / warps;
   tiling.for_each(keys.width, keys.height, [&](Tile tile) {
-    BlockTable table(keyed.tallies_of(keys), tile);
+    BlockTable table(KeyedTallies{keyed, keys}, tile);
     const auto present = static_cast<int>(lesser<int64_t>(keys.width - tile.x - x, group));
     const auto end =
         static_cast<int>(lesser<int64_t>((warp_rank() + 1) * rows_per_warp, keys.height - tile.y));
     const auto address = [&](int y) { return keys.row<unsigned>(tile.y + y) + tile.x + x; };
     int y = warp_rank() * rows_per_warp;
-    for (; keyed.keys.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width &&
+    for (; keyed.keys.batch.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width &&
            y + rows_in_flight <= end;
          y += rows_in_flight) {
       Keys rows[rows_in_flight];
@@ -72,7 +74,8 @@ __global__ void __launch_bounds__(usual_threads, 4) add_blocks(Keyed keyed, Tili
 const Registration block_reduction(Variant<LabelStatsProblem>{
     .info = {.name = "block-reduction",
              .idea = "Registers, then a block's hash table in shared memory; only what overflows it, and "
-                     "each tile's totals, use global atomics."},
+                     "each tile's totals, use global atomics.",
+             .takes = {"volume"}},
     .run = [](const LabelStatsProblem& problem,
               Context& context) { run_stats(problem, context, add_by_block_table); },
 });
@@ -83,8 +86,8 @@ void add_by_block_table(const Keyed& keyed, Context& context) {
   // Taller tiles mean fewer global atomics, as long as there are enough of them.
   constexpr int step = warps * rows_in_flight;
   const int64_t resident = resident_blocks(context, add_blocks, usual_threads);
-  const int height = strip_height(keyed.keys, tile_width, resident, step, 128);
-  const Tiling tiling = Tiling::of_pixels(keyed.keys, tile_width, ceil_div(height, step) * step);
+  const int height = strip_height(keyed.keys.batch, tile_width, resident, step, 128);
+  const Tiling tiling = Tiling::of_pixels(keyed.keys.batch, tile_width, ceil_div(height, step) * step);
   launch(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);
 }
 

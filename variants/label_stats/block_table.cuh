@@ -6,10 +6,11 @@ namespace pixelproof {
 
 /// A block's hash table of parts, in shared memory, so that a component costs global atomics once for each
 /// tile. A key that finds no place goes straight to global memory.
+template <class Tallies>
 class BlockTable {
  public:
   /// The whole block constructs it, and later calls `finish`.
-  __device__ BlockTable(const ImageTallies& tallies, Tile tile) : tallies_(tallies), tile_(tile) {
+  __device__ BlockTable(const Tallies& tallies, Tile tile) : tallies_(tallies), tile_(tile) {
     __syncthreads();  // The last tile's table may still be in use.
     for (int slot = thread_rank(); slot < slots; slot += static_cast<int>(blockDim.x)) store(slot, 0, {});
     __syncthreads();
@@ -83,7 +84,7 @@ class BlockTable {
     tallies_.add(key, part, tile_);
   }
 
-  ImageTallies tallies_;
+  Tallies tallies_;
   Tile tile_;
   unsigned held_key_ = 0;
   Part held_;

@@ -1,47 +1,50 @@
 // What the stats kernels add up: images of keys, where each key has a tally.
 #pragma once
 
+#include "variants/label_stats/ranks.cuh"
 #include "variants/label_stats/tally.cuh"
 
 namespace pixelproof {
 
-/// Where each image's items start in an array that several images share.
-struct Shares {
-  int64_t per_image;    ///< For a tensor, exactly; for a ragged batch, what rounding up can add.
-  int pixels_per_item;  ///< For a ragged batch; 0 for a tensor.
-
-  [[nodiscard]] __host__ __device__ int64_t start(int64_t pixels_before, int image) const {
-    return image * per_image + (pixels_per_item != 0 ? pixels_before / pixels_per_item : 0);
-  }
-  [[nodiscard]] __device__ int64_t start(const Plane& plane) const {
-    return start(plane.samples_before, plane.image);
-  }
-  [[nodiscard]] __host__ __device__ int64_t total(const Batch& batch) const {
-    return start(batch.pixels, batch.images);
-  }
-};
-
 struct Keyed {
-  Batch keys;
-  unsigned largest;  ///< A larger key sets the flag, and counts as background.
-  std::uint32_t* flag;
-  Tally* tallies;
-  int64_t room;
-  /// An image's first tally is at its share's start, or at what `starts` holds there.
-  Shares shares;
-  const int64_t* starts;
+  /// With the ranks, a key's tally is at its rank. Otherwise an image's first is at its share's start, or at
+  /// what `starts` holds there.
+  [[nodiscard]] __device__ int64_t first_tally(const Plane& plane) const {
+    return starts != nullptr ? starts[shares.start(plane)] : shares.start(plane);
+  }
 
+  /// For an image whose keys are not ranked.
   [[nodiscard]] __device__ ImageTallies tallies_of(const Plane& plane) const {
-    const int64_t start = starts != nullptr ? starts[shares.start(plane)] : shares.start(plane);
-    return {tallies + start, room - start, plane.image, plane.width};
+    return {static_cast<Tally*>(tallies.first) + first_tally(plane), tallies.capacity - first_tally(plane),
+            plane.image, plane.width};
   }
 
-  [[nodiscard]] __device__ unsigned checked(unsigned key) const {
-    if (key <= largest) return key;
-    raise_flag(flag, flag_bad_label);
-    return 0;
-  }
+  LabelImages keys;
+  StatsRows tallies;
+  Shares shares{};
+  const int64_t* starts = nullptr;
+  LabelRanks ranks{};
 };
+
+/// One plane's tallies, of any kind.
+struct KeyedTallies {
+  __device__ void add(unsigned key, const Part& part, Tile tile) const {
+    const int64_t row =
+        keyed.ranks.is_used() ? keyed.ranks.rank(plane, key) : keyed.first_tally(plane) + key - 1;
+    if (row >= keyed.tallies.capacity) return;
+    Tally& tally = keyed.tallies.tally(row);
+    keyed.keys.is_volume ? tally.add_in_slice(part, tile, plane)
+                         : tally.add(part, tile, plane.width, plane.image);
+  }
+
+  const Keyed& keyed;
+  const Plane& plane;
+};
+
+/// When every key up to the table's count is present, or the keys are ranked, the tallies can be the table's
+/// own rows. These come before and after the adding.
+void clear_rows(const Keyed& keyed, Context& context);
+void finish_rows(const Keyed& keyed, Context& context);
 
 using AddKeys = void (*)(const Keyed&, Context&);
 

@@ -36,9 +36,33 @@ struct Part {
 /// A whole component so far, in place of its row. All zeros is empty: a minimum is kept as its complement's
 /// maximum.
 struct alignas(ComponentStats) Tally {
+  /// A volume has `rows_before` in its earlier slices.
+  __device__ void add(const Part& part, Tile tile, int width, int owner, unsigned rows_before = 0) {
+    const auto x = static_cast<unsigned>(tile.x);
+    const auto y = static_cast<unsigned>(tile.y);
+    atomicAdd(&area, part.area);
+    atomicAdd(&sum_x, part.sum_x + 1ULL * part.area * x);
+    atomicAdd(&sum_y, part.sum_y + 1ULL * part.area * y);
+    atomicMax(&not_left, ~(x + part.left));
+    atomicMax(&right, x + part.right);
+    atomicMax(&bottom, y + part.bottom);
+    atomicMax(&not_first, ~((rows_before + y + (part.first >> 16)) * width + x + (part.first & 0xffff)));
+    if (owner != 0) atomicMax(&image, static_cast<unsigned>(owner));
+  }
+
+  __device__ void add_in_slice(const Part& part, Tile tile, const Plane& slice) {
+    const unsigned z = slice.image;
+    add(part, tile, slice.width, 0, z * slice.height);
+    atomicAdd(&sum_z, 1ULL * part.area * z);
+    atomicMax(&not_top, ~(static_cast<unsigned>(tile.y) + (part.first >> 16)));
+    atomicMax(&back, z);
+  }
+
   unsigned area, not_left, right, bottom, not_first, image;
   unsigned long long sum_x, sum_y;
-  unsigned long long unused[3];
+  unsigned long long sum_z;  ///< From here on, only of a volume.
+  unsigned not_top, back;
+  unsigned long long unused;
 };
 static_assert(sizeof(Tally) == sizeof(ComponentStats));
 
@@ -49,18 +73,7 @@ struct ImageTallies {
   int image, width;
 
   __device__ void add(unsigned key, const Part& part, Tile tile) const {
-    if (key > room) return;
-    Tally& tally = first[key - 1];
-    const auto x = static_cast<unsigned>(tile.x);
-    const auto y = static_cast<unsigned>(tile.y);
-    atomicAdd(&tally.area, part.area);
-    atomicAdd(&tally.sum_x, part.sum_x + 1ULL * part.area * x);
-    atomicAdd(&tally.sum_y, part.sum_y + 1ULL * part.area * y);
-    atomicMax(&tally.not_left, ~(x + part.left));
-    atomicMax(&tally.right, x + part.right);
-    atomicMax(&tally.bottom, y + part.bottom);
-    atomicMax(&tally.not_first, ~((y + (part.first >> 16)) * width + x + (part.first & 0xffff)));
-    if (image != 0) atomicMax(&tally.image, static_cast<unsigned>(image));
+    if (key <= room) first[key - 1].add(part, tile, width, image);
   }
 };
 
@@ -90,30 +103,58 @@ __device__ inline ComponentStats finished(const Tally& tally, const Batch& label
                 plane.width);
 }
 
-__device__ inline void publish_count(const StatsTable& table, int64_t count, std::uint32_t* flag) {
+__device__ inline VolumeStats finished_volume(const Tally& tally, const Batch& labels) {
+  const auto first = static_cast<int>(~tally.not_first);
+  const int row = first / labels.widest;
+  const int front = row / labels.tallest;
+  const unsigned label = labels.plane(front).row<unsigned>(row % labels.tallest)[first % labels.widest];
+  const ComponentStats flat = row_of(tally, 0, label, labels.widest);
+  const auto top = static_cast<int>(~tally.not_top);
+  return {0,
+          label,
+          flat.area,
+          flat.left,
+          top,
+          flat.width,
+          static_cast<int>(tally.bottom) - top + 1,
+          first,
+          flat.sum_x,
+          flat.sum_y,
+          flat.centroid_x,
+          flat.centroid_y,
+          front,
+          static_cast<int>(tally.back) - front + 1,
+          static_cast<int64_t>(tally.sum_z),
+          static_cast<double>(tally.sum_z) / tally.area};
+}
+
+/// A table of either kind.
+struct StatsRows {
+  template <class Problem>
+  __host__ __device__ static StatsRows of(const Problem& problem) {
+    const auto [rows, capacity, count] = problem.volume_stats;
+    return count != nullptr
+               ? StatsRows{rows, capacity, count, true}
+               : StatsRows{problem.stats.rows, problem.stats.capacity, problem.stats.count, false};
+  }
+
+  [[nodiscard]] __host__ __device__ int row_bytes() const {
+    return of_volume ? sizeof(VolumeStats) : sizeof(ComponentStats);
+  }
+  [[nodiscard]] __device__ Tally& tally(int64_t row) const {
+    return *reinterpret_cast<Tally*>(static_cast<std::byte*>(first) + row * row_bytes());
+  }
+
+  void* first;
+  int64_t capacity;
+  int64_t* count;
+  bool of_volume;
+};
+
+template <class Table>
+__device__ void publish_count(const Table& table, int64_t count, std::uint32_t* flag) {
   *table.count = count;
   if (count > table.capacity) raise_flag(flag, flag_table_full);
-}
-
-/// When every key up to the table's count is present, the tallies can be the table's own rows.
-/// These two kernels come before and after the adding.
-template <bool finishing>
-__global__ void visit_rows(StatsTable table, Batch labels) {
-  const int64_t rows = lesser(*table.count, table.capacity);
-  for_each_chunk(rows, [&](int64_t /*chunk*/, int64_t row) {
-    if (row >= rows) return;
-
-    table.rows[row] =
-        finishing ? finished(reinterpret_cast<const Tally*>(table.rows)[row], labels) : ComponentStats{};
-  });
-}
-
-template <class Add>
-void tally_in_rows(Context& context, const StatsTable& table, const Batch& labels, Add add) {
-  const LaunchShape shape = chunk_grid(context, lesser(table.capacity, labels.pixels));
-  launch(context, shape, visit_rows<false>, table, labels);
-  add();
-  launch(context, shape, visit_rows<true>, table, labels);
 }
 
 }  // namespace pixelproof

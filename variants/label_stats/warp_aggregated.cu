@@ -3,14 +3,14 @@
 namespace pixelproof::warp_aggregated_label_stats {
 namespace {
 
-__global__ void add_warps(Keyed keyed, Tiling tiling) {
-  const Plane keys = keyed.keys.plane(tiling.plane());
-  const ImageTallies tallies = keyed.tallies_of(keys);
+__global__ void add_warps(const __grid_constant__ Keyed keyed, Tiling tiling) {
+  const Plane keys = keyed.keys.batch.plane(tiling.plane());
+  const KeyedTallies tallies{keyed, keys};
   const int x = tiling.own_x();
   const int y = tiling.own_y();
   tiling.for_each(keys.width, keys.height, [&](Tile tile) {
     const bool inside = tile.x + x < keys.width && tile.y + y < keys.height;
-    const unsigned key = inside ? keyed.checked(keys.row<unsigned>(tile.y + y)[tile.x + x]) : 0;
+    const unsigned key = inside ? keyed.keys.checked(keys.row<unsigned>(tile.y + y)[tile.x + x]) : 0;
     const unsigned alike = __match_any_sync(all_lanes, key);
     if (key == 0) return;
     const Part part = Part::run(x, y, 1).across(alike);
@@ -19,13 +19,14 @@ __global__ void add_warps(Keyed keyed, Tiling tiling) {
 }
 
 void add(const Keyed& keyed, Context& context) {
-  const Tiling tiling = pixel_tiles(keyed.keys);
+  const Tiling tiling = pixel_tiles(keyed.keys.batch);
   launch(context, tiling.thread_per_element(), add_warps, keyed, tiling);
 }
 
 const Registration warp_aggregated(Variant<LabelStatsProblem>{
     .info = {.name = "warp-aggregated",
-             .idea = "The lanes that share a label add up first, and one of them does the atomics."},
+             .idea = "The lanes that share a label add up first, and one of them does the atomics.",
+             .takes = {"volume"}},
     .run = [](const LabelStatsProblem& problem, Context& context) { run_stats(problem, context, add); },
 });
 

@@ -50,6 +50,9 @@ struct VariantInfo {
   Contract contract{};
   /// Without this, or `f16` in its contract, it is given no input or output of that type.
   bool takes_f16 = false;
+  /// Likewise, the further cases of its operator that it handles. For labels, they are "volume" and
+  /// "min-area".
+  std::vector<std::string> takes{};
 };
 
 /// `Problem` is an operator's checked arguments, such as `BlurProblem`.

@@ -8,7 +8,7 @@ from cupyx.scipy import ndimage
 from .._libraries import Array
 from .._run import Prepared
 from . import adapters_for
-from .ndimage import Pair, box, neighbours, window
+from .ndimage import CONNECTIVITIES, Pair, box, neighbours, window
 
 PADS = {
     "constant": "constant",
@@ -57,5 +57,5 @@ ADAPTERS = [
         "filter", correlate, ("truncation", "wrap-around"), channels=1, weights=small, border="replicate"
     ),
     adapter("border", pad),
-    adapter("label", label),
+    adapter("label", label, connectivity=CONNECTIVITIES),
 ]

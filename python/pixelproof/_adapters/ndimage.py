@@ -12,6 +12,7 @@ MODES = {
     "reflect101": "mirror",
     "wrap": "wrap",
 }
+CONNECTIVITIES = [4, 8, 6, 18, 26]
 
 
 def window(image: Any, size: Pair, anchor: Pair, border: str) -> dict[str, Any]:
@@ -24,5 +25,5 @@ def box(image: Any, size: Pair) -> tuple[int, ...]:
 
 
 def neighbours(connectivity: int) -> Any:
-    corner = connectivity == 8
-    return np.array([[corner, 1, corner], [1, 1, 1], [corner, 1, corner]], bool)
+    rank, steps = {4: (2, 1), 8: (2, 2), 6: (3, 1), 18: (3, 2), 26: (3, 3)}[connectivity]
+    return np.abs(np.indices([3] * rank) - 1).sum(axis=0) <= steps

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from .._libraries import Array
 from . import adapters_for
-from .ndimage import Pair, box, neighbours, window
+from .ndimage import CONNECTIVITIES, Pair, box, neighbours, window
 
 
 def uniform_filter(image: Array, size: Pair, anchor: Pair, border: str, out: Array) -> None:
@@ -30,5 +30,5 @@ ADAPTERS = [
         types=["u8", "u16", "s16"],
     ),
     adapter("filter", correlate, ("truncation", "wrap-around"), types=["u8", "u16", "s16"], channels=1),
-    adapter("label", label),
+    adapter("label", label, connectivity=CONNECTIVITIES),
 ]

@@ -1,5 +1,8 @@
 """PyTorch, on planes of floats. Padding and the operator are timed; converting to floats and back is not."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 from torch.nn import functional
 
@@ -59,6 +62,36 @@ def interpolate_cubic(images: Array, size: Pair) -> Prepared:
     return interpolate(images, size, "cubic")
 
 
+def sums_by(add: Callable[[Array, Array, int], Array], image: Array, labels: Array) -> Prepared:
+    """Only the sums are timed, and judged."""
+    samples, keys = image.flatten(), labels.flatten().long()
+    present = keys.unique()
+    present = present[present != 0]
+    length = int(keys.max()) + 1
+    return Prepared(lambda: add(samples, keys, length), lambda sums: {"label": present, "sum": sums[present]})
+
+
+def index_add(image: Array, labels: Array) -> Prepared:
+    return sums_by(
+        lambda samples, keys, length: samples.new_zeros(length).index_add_(0, keys, samples), image, labels
+    )
+
+
+def bincount(image: Array, labels: Array) -> Prepared:
+    return sums_by(lambda samples, keys, length: torch.bincount(keys, samples, length), image, labels)
+
+
+def is_modest(largest: int | None) -> bool:
+    return largest is not None and largest < 1 << 20
+
+
+SUMS: dict[str, Any] = {
+    "takes": "image",
+    "types": "f32",
+    "channels": 1,
+    "largest": is_modest,
+    "repeatability": "none",
+}
 adapter = adapters_for(
     "torch",
     f"PyTorch {torch.__version__}",
@@ -72,4 +105,6 @@ ADAPTERS = [
     adapter("resize", interpolate, filter=["linear", "cubic"], antialias=True, edge="drop"),
     adapter("resize", interpolate_linear),
     adapter("resize", interpolate_cubic, filter="cubic", cubic=-0.75),
+    adapter("measure", index_add, **SUMS),
+    adapter("measure", bincount, **SUMS),
 ]

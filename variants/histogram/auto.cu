@@ -1,0 +1,21 @@
+#include <pixelproof/histogram.hpp>
+
+#include "ops/auto_table.hpp"
+
+namespace pixelproof::auto_histogram {
+namespace {
+
+/// Otherwise clearing and reading a block's counters would be most of the work.
+bool outnumbers_its_bins(const HistogramProblem& problem) {
+  return problem.in.pixels / problem.in.images >= problem.bins;
+}
+
+const AutoTable<HistogramProblem> table{
+    {"byte-columns", outnumbers_its_bins},
+    {"shared-copies", outnumbers_its_bins},
+    {"warp-aggregated"},
+    {"global-atomics"},
+};
+
+}  // namespace
+}  // namespace pixelproof::auto_histogram

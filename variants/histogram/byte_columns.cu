@@ -1,0 +1,103 @@
+// A block has 32 columns of 256 counters, each in one bank. So no two lanes ever meet, even on a flat image.
+//
+//     column     0 1 2 | 3 4 5 | ...      each counts one channel
+//     lane       0 1 2 | 3 4 5 | ...      at any moment, neighbours are at different channels,
+//                2 0 1 | 5 3 4 | ...      and at the next byte they change places
+#include "variants/histogram/bins.cuh"
+
+namespace pixelproof::byte_columns_histogram {
+namespace {
+
+constexpr int levels = 256;
+constexpr int in_flight = 4;
+
+/// With three channels, two lanes rest.
+template <int channels>
+constexpr int lanes = warp_size / channels * channels;
+
+template <int channels>
+__device__ void count_segment(unsigned (&counters)[levels][warp_size], const uint8_t* row, int64_t bytes,
+                              int64_t segment) {
+  const auto head = static_cast<int>(lesser<int64_t>(-misalignment(row) & (vector_bytes - 1), bytes));
+  const int64_t vectors = (bytes - head) / vector_bytes;
+  const int64_t first = segment * in_flight * lanes<channels>;
+  const int present =
+      lane_rank() < lanes<channels>
+          ? static_cast<int>(lesser<int64_t>(vectors - first, in_flight * lanes<channels>)) - lane_rank()
+          : 0;
+  const uint4* own = reinterpret_cast<const uint4*>(row + head) + first + lane_rank();
+  uint4 loaded[in_flight];
+#pragma unroll
+  for (int i = 0; i < in_flight; ++i)
+    loaded[i] = i * lanes<channels> < present ? __ldg(own + i * lanes<channels>) : uint4{};
+  if (segment == 0) {
+    const int64_t single =
+        lane_rank() < vector_bytes ? lane_rank() : head + (vectors - 1) * vector_bytes + lane_rank();
+    if (single < (lane_rank() < vector_bytes ? head : bytes))
+      atomicAdd(&counters[row[single]][single % channels], 1U);
+  }
+  unsigned* columns[channels];
+#pragma unroll
+  for (int j = 0; j < channels; ++j)
+    columns[j] = &counters[0][lane_rank() / channels * channels + (head + lane_rank() + j) % channels];
+#pragma unroll
+  for (int i = 0; i < in_flight; ++i) {
+    if (i * lanes<channels> >= present) break;
+    const unsigned words[] = {loaded[i].x, loaded[i].y, loaded[i].z, loaded[i].w};
+#pragma unroll
+    for (int j = 0; j < vector_bytes; ++j) {
+      const int byte = (channels % 2 == 0 ? j + lane_rank() : j) % 4;
+      atomicAdd(columns[j % channels] + __byte_perm(words[j / 4], 0, 0x4440 + byte) * warp_size, 1U);
+    }
+  }
+}
+
+template <int channels>
+__global__ void __launch_bounds__(1024, channels == 1 ? 2 : 1)
+    count_bytes(HistogramProblem problem, Segments segments, Binning binning) {
+  __shared__ alignas(vector_bytes) unsigned counters[levels][warp_size];
+  const Plane in = problem.in.plane(segments.plane());
+  for (unsigned i = threadIdx.x; i < sizeof counters / vector_bytes; i += blockDim.x)
+    reinterpret_cast<uint4*>(counters)[i] = {};
+  __syncthreads();
+  segments.for_each(ceil_div(in.row_samples(), in_flight * lanes<channels> * vector_bytes), in.height,
+                    [&](int64_t y, int64_t segment) {
+                      count_segment<channels>(counters, in.row<uint8_t>(y), in.row_samples(), segment);
+                    });
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < levels * channels; i += blockDim.x) {
+    const unsigned level = i / channels;
+    unsigned count = 0;
+#pragma unroll
+    for (int column = 0; column < lanes<channels>; column += channels)
+      count += counters[level][(column + i) % lanes<channels>];
+    const int bin = binning(level);
+    if (count != 0 && bin >= 0)
+      add_count(problem, in.image, in.first_channel + static_cast<int>(i % channels), bin, count);
+  }
+}
+
+void run(const HistogramProblem& given, Context& context) {
+  HistogramProblem problem = given;
+  join_rows(problem.in);
+  context.fill(problem.counts, 0, problem.count_bytes());
+  const int threads = problem.in.pixels / problem.in.images < 1 << 18 ? 256 : 1024;
+  with_channels(problem.in.plane_channels(), [&](auto channels) {
+    const auto kernel = count_bytes<channels.value>;
+    const Segments segments(problem.in, in_flight * lanes<channels.value> * vector_bytes, threads,
+                            resident_blocks(context, kernel, threads));
+    launch(context, {segments.blocks(problem.in), static_cast<unsigned>(threads)}, kernel, problem, segments,
+           Binning(problem));
+  });
+}
+
+const Registration registered(Variant<HistogramProblem>{
+    .info = {.name = "byte-columns",
+             .idea = "Each lane counts bytes in a bank of its own; levels become bins only at the end.",
+             .inputs = "u8"},
+    .accepts = [](const HistogramProblem& problem) { return problem.in.type == Type::u8; },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof::byte_columns_histogram
