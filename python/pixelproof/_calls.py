@@ -73,7 +73,7 @@ def output_for(
     inputs = operands.first
 
     def shape(like: Operand, flags: Flags) -> tuple[str, int, int, int]:
-        first = (like.type, *(like.sides[axis] for axis in "hwc"), b"")
+        first = (like.type, like.sides["h"], like.sides["w"], like.sides["c"], b"")
         return _core.output_shape(op.name, flags, [first] * planes)
 
     def allocate(like: Operand, flags: Flags, **sides: int) -> Array:

@@ -94,7 +94,8 @@ class Candidate:
         self.extra = extra if extra in self.wanted else None
         self._input_counts = {len(inputs) + bool(self.extra)}
         if (
-            self.extra in signature
+            self.extra
+            and self.extra in signature
             and self.described
             and self.described.record["extra"]["call"] == op
             and signature[self.extra].default is None

@@ -39,7 +39,8 @@ class Input:
 def row_of(table: dict[str, Any]) -> np.dtype[Any]:
     keys = {"names": "name", "formats": "dtype", "offsets": "offset"}
     fields: Any = {key: [column[ours] for column in table["columns"]] for key, ours in keys.items()}
-    return np.dtype(fields | {"itemsize": table["row_bytes"]})
+    row: np.dtype[Any] = np.dtype(fields | {"itemsize": table["row_bytes"]})
+    return row
 
 
 class Operator:

@@ -13,7 +13,7 @@ def cell_type(row: np.dtype[Any]) -> np.dtype[Any]:
 
 def cells_of(rows: HostArray) -> list[list[int]]:
     cells = rows.astype(cell_type(rows.dtype))
-    listed: list[list[int]] = cells.view(np.int64).reshape(-1, len(rows.dtype)).tolist()
+    listed: list[list[int]] = cells.view(np.int64).reshape(-1, len(rows.dtype.names or ())).tolist()
     return listed
 
 

@@ -3,6 +3,7 @@
 //     column     0 1 2 | 3 4 5 | ...      each counts one channel
 //     lane       0 1 2 | 3 4 5 | ...      at any moment, neighbours are at different channels,
 //                2 0 1 | 5 3 4 | ...      and at the next byte they change places
+#include "runtime/chained_launch.cuh"
 #include "variants/histogram/bins.cuh"
 
 namespace pixelproof::byte_columns_histogram {
@@ -14,6 +15,11 @@ constexpr int in_flight = 4;
 /// With three channels, two lanes rest.
 template <int channels>
 constexpr int lanes = warp_size / channels * channels;
+
+__device__ bool is_one_level(uint4 bytes) {
+  const unsigned first = __byte_perm(bytes.x, 0, 0);
+  return ((bytes.x ^ first) | (bytes.y ^ first) | (bytes.z ^ first) | (bytes.w ^ first)) == 0;
+}
 
 template <int channels>
 __device__ void count_segment(unsigned (&counters)[levels][warp_size], const uint8_t* row, int64_t bytes,
@@ -44,6 +50,10 @@ __device__ void count_segment(unsigned (&counters)[levels][warp_size], const uin
   for (int i = 0; i < in_flight; ++i) {
     if (i * lanes<channels> >= present) break;
     const unsigned words[] = {loaded[i].x, loaded[i].y, loaded[i].z, loaded[i].w};
+    if (channels == 1 && is_one_level(loaded[i])) {
+      atomicAdd(columns[0] + (words[0] & 0xff) * warp_size, unsigned{vector_bytes});
+      continue;
+    }
 #pragma unroll
     for (int j = 0; j < vector_bytes; ++j) {
       const int byte = (channels % 2 == 0 ? j + lane_rank() : j) % 4;
@@ -56,9 +66,10 @@ template <int channels>
 __global__ void __launch_bounds__(1024, channels == 1 ? 2 : 1)
     count_bytes(HistogramProblem problem, Segments segments, Binning binning) {
   __shared__ alignas(vector_bytes) unsigned counters[levels][warp_size];
-  const Plane in = problem.in.plane(segments.plane());
   for (unsigned i = threadIdx.x; i < sizeof counters / vector_bytes; i += blockDim.x)
     reinterpret_cast<uint4*>(counters)[i] = {};
+  follow_earlier_kernels();
+  const Plane in = problem.in.plane(segments.plane());
   __syncthreads();
   segments.for_each(ceil_div(in.row_samples(), in_flight * lanes<channels> * vector_bytes), in.height,
                     [&](int64_t y, int64_t segment) {
@@ -77,17 +88,25 @@ __global__ void __launch_bounds__(1024, channels == 1 ? 2 : 1)
   }
 }
 
+/// Unlike a fill, it lets the next kernel start early.
+__global__ void clear_counts(int64_t* counts, int64_t length) {
+  follow_earlier_kernels();
+  if (const int64_t index = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < length) counts[index] = 0;
+}
+
 void run(const HistogramProblem& given, Context& context) {
   HistogramProblem problem = given;
   join_rows(problem.in);
-  context.fill(problem.counts, 0, problem.count_bytes());
+  const auto length = static_cast<int64_t>(problem.count_bytes() / sizeof(int64_t));
+  launch_chained(context, {static_cast<unsigned>(ceil_div(length, 1024)), 1024}, clear_counts, problem.counts,
+                 length);
   const int threads = problem.in.pixels / problem.in.images < 1 << 18 ? 256 : 1024;
   with_channels(problem.in.plane_channels(), [&](auto channels) {
     const auto kernel = count_bytes<channels.value>;
     const Segments segments(problem.in, in_flight * lanes<channels.value> * vector_bytes, threads,
                             resident_blocks(context, kernel, threads));
-    launch(context, {segments.blocks(problem.in), static_cast<unsigned>(threads)}, kernel, problem, segments,
-           Binning(problem));
+    launch_chained(context, {segments.blocks(problem.in), static_cast<unsigned>(threads)}, kernel, problem,
+                   segments, Binning(problem));
   });
 }
 

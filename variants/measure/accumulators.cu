@@ -3,7 +3,10 @@
 namespace pixelproof {
 namespace {
 
-__global__ void clear_accumulators(const __grid_constant__ Measuring measuring) { measuring.clear(); }
+__global__ void clear_accumulators(const __grid_constant__ Measuring measuring) {
+  follow_earlier_kernels();
+  measuring.clear();
+}
 
 }  // namespace
 
@@ -21,7 +24,7 @@ Measuring::Measuring(const MeasureProblem& given, int sum_bytes, Context& contex
   }
   const int64_t words = most_accumulators() * words_each_;
   memory_ = context.scratch<int64_t>(words + 1);
-  launch(context, chunk_grid(context, words / 4), clear_accumulators, *this);
+  launch_chained(context, chunk_grid(context, words / 4), clear_accumulators, *this);
 }
 
 }  // namespace pixelproof

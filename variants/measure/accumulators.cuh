@@ -3,6 +3,7 @@
 
 #include <pixelproof/measure.hpp>
 
+#include "runtime/chained_launch.cuh"
 #include "variants/common/rounding.cuh"
 #include "variants/label_stats/ranks.cuh"
 #include "variants/label_stats/tally.cuh"
@@ -141,6 +142,7 @@ __device__ void Measuring::write_rows() const {
 
 template <class Finish>
 __global__ void write_measurements(const __grid_constant__ Measuring measuring) {
+  follow_earlier_kernels();
   measuring.write_rows<Finish>();
 }
 
@@ -149,7 +151,7 @@ void Measuring::finish(Context& context) const {
   constexpr int threads = 64;
   if (problem.has_labels && !is_ranked_) ranks_.count_marks(context);
   const int64_t blocks = lesser<int64_t>(most_accumulators() / threads + 1, 32 * context.multiprocessors());
-  launch(context, {static_cast<unsigned>(blocks), threads}, write_measurements<Finish>, *this);
+  launch_chained(context, {static_cast<unsigned>(blocks), threads}, write_measurements<Finish>, *this);
 }
 
 /// One sample, with its label.

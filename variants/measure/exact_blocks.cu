@@ -1,11 +1,12 @@
 // A block has a tile 128 pixels wide, and each thread walks down a strip of four.
 //
 //     lane      0         1         2
-//     warp 0  | 7 7 7 7 | 7 7 0 9 | 9 9 9 9 | ...     1. one label at a time, in registers
-//     warp 1  | 7 7 7 7 | 7 0 0 0 | 9 9 0 0 | ...     2. the block's table, when the label changes or a sum
-//     would round
-//                                                     3. global atomics, about once for each label of the
-//                                                     tile
+//     warp 0  | 7 7 7 7 | 7 7 0 9 | 9 9 9 9 | ...
+//     warp 1  | 7 7 7 7 | 7 0 0 0 | 9 9 0 0 | ...
+//
+// Samples go into registers, one label at a time; into the block's table, when the label changes or a sum
+// would round; and into global atomics, about once for each label of the tile.
+#include "runtime/intrinsics.cuh"
 #include "variants/common/groups.cuh"
 #include "variants/measure/held_sums.cuh"
 
@@ -81,6 +82,16 @@ class Strip {
     return false;
   }
 
+  template <int count>
+  __device__ void prefetch_rows(int64_t top) const {
+    if (top + count > whole_rows_) return;
+#pragma unroll
+    for (int row = 0; row < count; ++row) {
+      prefetch(samples_ + (top + row) * sample_pitch_);
+      if (has_labels_) prefetch(labels_ + (top + row) * label_pitch_);
+    }
+  }
+
  private:
   const std::byte *samples_, *labels_;
   int64_t sample_pitch_, label_pitch_;
@@ -132,6 +143,7 @@ template <class Level, bool variance>
 __global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
     add_strips(const __grid_constant__ Measuring measuring, Tiling tiling, bool is_folded) {
   const MeasureProblem& problem = measuring.problem;
+  follow_earlier_kernels();
   const ChannelOfImage own(problem.in, tiling);
   const Extent extent = extent_of(own.record, is_folded);
   LimbTable<variance> table(measuring, own);
@@ -144,7 +156,9 @@ __global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
       if (y % rows_per_step == 0) table.empty_if_due(rows_per_step * group + 1);
       Words samples[rows_in_flight];
       Words labels[rows_in_flight];
-      const bool is_packed = strip.load(tile.y + warp_rank() * rows + y, samples, labels);
+      const int64_t top = tile.y + warp_rank() * rows + y;
+      const bool is_packed = strip.load(top, samples, labels);
+      if (y + rows_in_flight < rows) strip.prefetch_rows<rows_in_flight>(top + rows_in_flight);
 #pragma unroll
       for (int row = 0; row < rows_in_flight; ++row) {
         Level levels[group];
@@ -180,7 +194,7 @@ void run(const MeasureProblem& given, Context& context) {
         static_cast<int>(ceil_div<int64_t>(ceil_div(largest.rows, waves * resident / strips), step) * step);
     const Tiling tiling(problem.in, planes, tile_width, height,
                         [&](const ImageRecord& image) { return extent_of(image, is_folded); });
-    launch(context, {tiling.blocks(), usual_threads}, kernel, measuring, tiling, is_folded);
+    launch_chained(context, {tiling.blocks(), usual_threads}, kernel, measuring, tiling, is_folded);
   });
   measuring.finish<Limbs>(context);
 }

@@ -23,6 +23,11 @@ bool is_hd_video(const ColorProblem& problem) {
   return problem.matrix == ColorMatrix::bt709 && problem.range == ColorRange::limited;
 }
 
+VariantInfo for_hd_video(VariantInfo info) {
+  info.aim = {{"matrix", "bt709"}, {"range", "limited"}, {"chroma", ""}, {"rounding", ""}};
+  return info;
+}
+
 int pitch_of(const Component& part) { return static_cast<int>(part.pitch); }
 
 /// Frames whose planes alternate cannot be passed as one tall image.
@@ -39,8 +44,8 @@ void each_frame(const ColorProblem& problem, const char* function, Call call) {
 }
 
 const Registration decode(Variant<ColorProblem>{
-    .info = peer("npp-nv12-to-rgb", "nppiNV12ToRGB_709CSC.",
-                 "tensors of nv12 with one pitch into rgb; bt709, limited, repeat"),
+    .info = for_hd_video(peer("npp-nv12-to-rgb", "nppiNV12ToRGB_709CSC.",
+                              "tensors of nv12 with one pitch into rgb; bt709, limited, repeat")),
     .accepts =
         [](const ColorProblem& problem) {
           return goes(problem, ColorFormat::nv12, ColorFormat::rgb) && is_hd_video(problem) &&
@@ -76,8 +81,8 @@ void run_encode(const ColorProblem& problem, Context& context) {
 }
 
 const Registration encode(Variant<ColorProblem>{
-    .info = peer("npp-rgb-to-nv12", "nppiRGBToNV12, with the matrix as a colour twist.",
-                 "tensors of rgb into nv12; bt709, limited, repeat"),
+    .info = for_hd_video(peer("npp-rgb-to-nv12", "nppiRGBToNV12, with the matrix as a colour twist.",
+                              "tensors of rgb into nv12; bt709, limited, repeat")),
     .accepts =
         [](const ColorProblem& problem) {
           return goes(problem, ColorFormat::rgb, ColorFormat::nv12) && is_hd_video(problem);
