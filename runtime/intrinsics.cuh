@@ -39,6 +39,12 @@ __device__ T load_global(const T* address) {
   return *address;
 }
 
+/// The compiler would widen a factor that a loop keeps, and then multiply 64 bits by 64.
+__device__ inline std::int64_t add_wide_product(std::int64_t sum, int a, int b) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
 /// The same shared address, for a whole warp to call. After a shuffle it stays in a register; otherwise each
 /// use in a loop would wait to read the block's rank in its cluster.
 template <class T>

@@ -7,6 +7,7 @@
 #include <pixelproof/convert.hpp>
 #include <pixelproof/filter.hpp>
 #include <pixelproof/label.hpp>
+#include <pixelproof/measure.hpp>
 
 #include "tests/helpers.hpp"
 
@@ -184,6 +185,37 @@ TEST_P(Api, AFullTableStillGivesTheTrueCount) {
       });
     }
   }
+}
+
+TEST_P(Api, AFullTableOfMeasurementsStillGivesTheTrueCount) {
+  const auto image = array(Bytes{1, 2, 3, 4});
+  const auto labels = array<int>({9, 2, 2, 5});
+  for (const std::string& name : sound("measure")) {
+    const auto rows = array(std::vector<Measurement>(2));
+    const auto count = array<std::int64_t>({0});
+    const auto flag = array<std::uint32_t>({0});
+    measure(image.view(Type::u8, 4), labels.view(Type::s32, 4), {{rows.data(), 1, count.data()}},
+            options(flag.data(), name));
+    EXPECT_EQ(count.values()[0], 3) << name;
+    EXPECT_EQ(flag.values()[0], flag_table_full) << name;
+    EXPECT_EQ(rows.values(), (std::vector<Measurement>{{0, 2, 0, 2, 2, 3, 5, 2.5, 0}, {}})) << name;
+  }
+}
+
+TEST_P(Api, ScratchDoesNotGrowWithALabelsValue) {
+  const auto image = array(Bytes{1, 2, 3, 4});
+  const auto rows = array(std::vector<Measurement>(2));
+  const auto count = array<std::int64_t>({0});
+  const auto scratch_for = [&](int largest) {
+    const auto labels = array<int>({largest, 2, 2, largest});
+    const CallInfo info =
+        measure(image.view(Type::u8, 4), labels.view(Type::s32, 4),
+                {.table = {rows.data(), 2, count.data()}, .largest_label = largest}, options());
+    EXPECT_EQ(rows.values()[1].label, largest);
+    return info.scratch_bytes;
+  };
+  EXPECT_EQ(scratch_for(1 << 20), scratch_for(INT32_MAX));
+  EXPECT_LT(scratch_for(INT32_MAX), 1 << 16);
 }
 
 TEST_P(Api, ABadLabelIsLeftOutAndSetsTheFlag) {

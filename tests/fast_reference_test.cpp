@@ -15,7 +15,7 @@ using reference::Rational;
 class FastReference : public testing::TestWithParam<std::string> {
  protected:
   /// A corner of the first image of each case, which keeps GMP quick.
-  void for_each_case(const std::function<void(const Job&, const Region&)>& use) const {
+  static void for_each_case(const std::function<void(const Job&, const Region&)>& use) {
     for (int index = 0; index < 300 && !HasFailure() && !IsSkipped(); ++index) {
       Case test;
       with_draw(1, "fast reference", index,

@@ -35,7 +35,7 @@ std::optional<Mismatch> judge_measures(const Operator& op, const Job& job, const
     const double ulps = std::ldexp(error, 23 - std::max(std::ilogb(exact), -126));
     errors.worst = std::max(errors.worst, std::fabs(ulps)), errors.bias += ulps;
   }
-  const std::optional<Mismatch> mismatch = judge_rows(layout, right, got);
+  std::optional<Mismatch> mismatch = judge_rows(layout, right, got);
   if (!mismatch || errors.wrong == 0) return mismatch;
   return Mismatch{
       mismatch->kind, mismatch->first + (claim == Accuracy::bounded ? ", beyond its error bound" : ""),

@@ -72,11 +72,10 @@ class Search {
     };
     for (std::optional<Flags> centre; centre != tried.front();) {
       centre = tried.front();
-      for (Flags& flags : settings_.around({job_.inputs, *centre})) {
+      for (const Flags& flags : settings_.around({job_.inputs, *centre})) {
         if (std::ranges::count(tried, shown(flags), [&](const Flags& each) { return shown(each); }) == 0)
-          tried.push_back(std::move(flags));
+          tried.insert(std::ranges::upper_bound(tried, rank(flags), {}, rank), flags);
       }
-      std::ranges::stable_sort(tried, {}, rank);
     }
     const double least = sampled(tried.front()).error;
     std::erase_if(tried, [&](const Flags& flags) { return sampled(flags).error > least; });

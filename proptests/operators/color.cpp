@@ -152,7 +152,7 @@ Image frame_of_colours(const Flags& flags, std::uint64_t first, int64_t count) {
 
 std::vector<InputSpace> spaces(const SpaceLimits& limits) {
   const std::uint64_t colours = std::min<std::uint64_t>(limits.inputs, 1 << 24);
-  const std::uint64_t in_part = std::min<std::uint64_t>({colours, limits.part_pixels, 1 << 20});
+  const auto in_part = std::min<std::uint64_t>({colours, limits.part_pixels, 1 << 20});
   const auto space = [=](const char* source, const char* target) {
     const std::size_t ranges = target == std::string("gray") ? 1 : range.choices.size();
     const auto part = [=](std::size_t setting, std::size_t index) {

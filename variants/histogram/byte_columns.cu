@@ -4,6 +4,7 @@
 //     lane       0 1 2 | 3 4 5 | ...      at any moment, neighbours are at different channels,
 //                2 0 1 | 5 3 4 | ...      and at the next byte they change places
 #include "runtime/chained_launch.cuh"
+#include "runtime/intrinsics.cuh"
 #include "variants/histogram/bins.cuh"
 
 namespace pixelproof::byte_columns_histogram {
@@ -42,23 +43,28 @@ __device__ void count_segment(unsigned (&counters)[levels][warp_size], const uin
     if (single < (lane_rank() < vector_bytes ? head : bytes))
       atomicAdd(&counters[row[single]][single % channels], 1U);
   }
-  unsigned* columns[channels];
+  auto* memory = held_in_register(reinterpret_cast<std::byte*>(counters));
+  unsigned columns[channels];
 #pragma unroll
   for (int j = 0; j < channels; ++j)
-    columns[j] = &counters[0][lane_rank() / channels * channels + (head + lane_rank() + j) % channels];
+    columns[j] = (lane_rank() / channels * channels + (head + lane_rank() + j) % channels) * sizeof(unsigned);
+  // One dot product picks the byte out, and makes it an offset.
+  const auto add = [&](unsigned word, int byte, unsigned column, unsigned count) {
+    atomicAdd(
+        reinterpret_cast<unsigned*>(memory + __dp4a(word, unsigned{sizeof counters[0]} << 8 * byte, column)),
+        count);
+  };
 #pragma unroll
   for (int i = 0; i < in_flight; ++i) {
     if (i * lanes<channels> >= present) break;
     const unsigned words[] = {loaded[i].x, loaded[i].y, loaded[i].z, loaded[i].w};
     if (channels == 1 && is_one_level(loaded[i])) {
-      atomicAdd(columns[0] + (words[0] & 0xff) * warp_size, unsigned{vector_bytes});
+      add(words[0], 0, columns[0], vector_bytes);
       continue;
     }
 #pragma unroll
-    for (int j = 0; j < vector_bytes; ++j) {
-      const int byte = (channels % 2 == 0 ? j + lane_rank() : j) % 4;
-      atomicAdd(columns[j % channels] + __byte_perm(words[j / 4], 0, 0x4440 + byte) * warp_size, 1U);
-    }
+    for (int j = 0; j < vector_bytes; ++j)
+      add(words[j / 4], (channels % 2 == 0 ? j + lane_rank() : j) % 4, columns[j % channels], 1);
   }
 }
 

@@ -4,6 +4,7 @@
 //     warp 0  | 7 7 7 7 | 7 7 0 9 | 9 9 9 9 | ...     1. one label at a time, in registers
 //     warp 1  | 7 7 7 7 | 7 0 0 0 | 9 9 0 0 | ...     2. the block's table, when the label changes
 //                                                     3. global atomics, once for each label of the tile
+#include "runtime/chained_launch.cuh"
 #include "variants/common/groups.cuh"
 #include "variants/label_stats/block_table.cuh"
 #include "variants/label_stats/keyed.cuh"
@@ -41,6 +42,7 @@ __device__ void add_group(const Keyed& keyed, BlockTable<KeyedTallies>& table, K
 
 __global__ void __launch_bounds__(usual_threads, 4)
     add_blocks(const __grid_constant__ Keyed keyed, Tiling tiling) {
+  follow_earlier_kernels();
   const Plane keys = keyed.keys.batch.plane(tiling.plane());
   const int x = lane_rank() * group;
   const int rows_per_warp = tiling.height() / warps;
@@ -83,12 +85,14 @@ const Registration block_reduction(Variant<LabelStatsProblem>{
 }  // namespace
 
 void add_by_block_table(const Keyed& keyed, Context& context) {
-  // Taller tiles mean fewer global atomics, as long as there are enough of them.
+  // Taller tiles mean fewer global atomics, as long as there are enough of them, and the block's table holds
+  // their labels. The caller's table is the best guess at how many those are.
+  const bool is_crowded = keyed.tallies.capacity > keyed.keys.batch.pixels / 64;
   constexpr int step = warps * rows_in_flight;
   const int64_t resident = resident_blocks(context, add_blocks, usual_threads);
-  const int height = strip_height(keyed.keys.batch, tile_width, resident, step, 128);
+  const int height = strip_height(keyed.keys.batch, tile_width, resident, step, is_crowded ? 64 : 128);
   const Tiling tiling = Tiling::of_pixels(keyed.keys.batch, tile_width, ceil_div(height, step) * step);
-  launch(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);
+  launch_chained(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);
 }
 
 }  // namespace pixelproof

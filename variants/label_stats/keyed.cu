@@ -2,6 +2,7 @@
 //
 // Labels with a small enough largest are their own keys, and the tallies that got pixels are then packed into
 // rows. Any others go by their ranks.
+#include "runtime/chained_launch.cuh"
 #include "variants/label_stats/keyed.cuh"
 
 namespace pixelproof {
@@ -49,6 +50,7 @@ void stats_by_label(const LabelStatsProblem& problem, Context& context, AddKeys 
 
 /// Ranks also give the table's count.
 __global__ void clear_tallies(const __grid_constant__ Keyed keyed) {
+  follow_earlier_kernels();
   const StatsRows& table = keyed.tallies;
   const int64_t count = keyed.ranks.is_used() ? keyed.ranks.total() : *table.count;
   if (keyed.ranks.is_used() && blockIdx.x == 0 && thread_rank() == 0)
@@ -64,6 +66,7 @@ template <class Row>
 __global__ void finish_tallies(StatsRows table, Batch labels) {
   constexpr int row_words = sizeof(Row) / sizeof(int64_t);
   __shared__ int64_t staged[chunk_items][row_words | 1];
+  follow_earlier_kernels();
   const int64_t rows = lesser(*table.count, table.capacity);
   for_each_chunk(rows, [&](int64_t /*chunk*/, int64_t row) {
     int64_t* words = static_cast<int64_t*>(table.first) + (row - lane_rank()) * row_words;
@@ -97,13 +100,13 @@ int64_t most_rows(const Keyed& keyed) { return lesser(keyed.tallies.capacity, ke
 }  // namespace
 
 void clear_rows(const Keyed& keyed, Context& context) {
-  launch(context, chunk_grid(context, 2 * most_rows(keyed)), clear_tallies, keyed);
+  launch_chained(context, chunk_grid(context, 2 * most_rows(keyed)), clear_tallies, keyed);
 }
 
 void finish_rows(const Keyed& keyed, Context& context) {
-  launch(context, chunk_grid(context, most_rows(keyed)),
-         keyed.tallies.of_volume ? finish_tallies<VolumeStats> : finish_tallies<ComponentStats>,
-         keyed.tallies, keyed.keys.batch);
+  launch_chained(context, chunk_grid(context, most_rows(keyed)),
+                 keyed.tallies.of_volume ? finish_tallies<VolumeStats> : finish_tallies<ComponentStats>,
+                 keyed.tallies, keyed.keys.batch);
 }
 
 void run_stats(const LabelStatsProblem& problem, Context& context, AddKeys add) {

@@ -42,25 +42,18 @@ class Strip {
     has_labels_ = problem.has_labels;
   }
 
-  /// Each sample is in the low bits of a word; but a vector of narrow ones is left packed. Returns whether it
-  /// is.
+  /// Each sample comes in the low bits of a word.
   template <int count>
-  __device__ bool load(int64_t top, Words (&samples)[count], Words (&labels)[count]) const {
-    const bool is_whole = is_vector_ && top + count <= whole_rows_;
-    if (is_whole) {
+  __device__ void load(int64_t top, Words (&samples)[count], Words (&labels)[count]) const {
+    if (is_vector_ && top + count <= whole_rows_) {
+      const bool has_more = top + 2 * count <= whole_rows_;
 #pragma unroll
-      for (int row = 0; row < count; ++row) {
-        const std::byte* from = samples_ + (top + row) * sample_pitch_;
-        uint4 bits{};
-        if (bytes_ == 4) bits = __ldg(reinterpret_cast<const uint4*>(from));
-        if (bytes_ == 2) *reinterpret_cast<uint2*>(&bits) = __ldg(reinterpret_cast<const uint2*>(from));
-        if (bytes_ == 1) bits.x = __ldg(reinterpret_cast<const unsigned*>(from));
-        const uint4 keys = has_labels_
-                               ? __ldg(reinterpret_cast<const uint4*>(labels_ + (top + row) * label_pitch_))
-                               : uint4{1, 1, 1, 1};
-        samples[row] = __builtin_bit_cast(Words, bits), labels[row] = __builtin_bit_cast(Words, keys);
-      }
-      return bytes_ < 4;
+      for (Words& row : labels) row = __builtin_bit_cast(Words, uint4{1, 1, 1, 1});
+      if (has_labels_) load_vectors<unsigned>(labels_ + top * label_pitch_, label_pitch_, has_more, labels);
+      const std::byte* from = samples_ + top * sample_pitch_;
+      if (bytes_ == 4) return load_vectors<unsigned>(from, sample_pitch_, has_more, samples);
+      if (bytes_ == 2) return load_vectors<std::uint16_t>(from, sample_pitch_, has_more, samples);
+      return load_vectors<uint8_t>(from, sample_pitch_, has_more, samples);
     }
 #pragma unroll
     for (int row = 0; row < count; ++row) {
@@ -79,40 +72,48 @@ class Strip {
             has_labels_ ? __ldg(reinterpret_cast<const unsigned*>(labels_ + y * label_pitch_) + i) : 1;
       }
     }
-    return false;
-  }
-
-  template <int count>
-  __device__ void prefetch_rows(int64_t top) const {
-    if (top + count > whole_rows_) return;
-#pragma unroll
-    for (int row = 0; row < count; ++row) {
-      prefetch(samples_ + (top + row) * sample_pitch_);
-      if (has_labels_) prefetch(labels_ + (top + row) * label_pitch_);
-    }
   }
 
  private:
+  template <class Bits, int count>
+  __device__ static void load_vectors(const std::byte* from, int64_t pitch, bool has_more,
+                                      Words (&rows)[count]) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(from));
+#endif
+    Group<Bits, group> loaded[count];
+#pragma unroll
+    for (int row = 0; row < count; ++row, from += pitch)
+      loaded[row] = Group<Bits, group>::load_aligned(reinterpret_cast<const Bits*>(from));
+#pragma unroll
+    for (int row = 0; row < count && has_more; ++row, from += pitch) prefetch(from);
+#pragma unroll
+    for (int i = 0; i < count * group; ++i) rows[i / group].word(i % group) = loaded[i / group][i % group];
+  }
+
   const std::byte *samples_, *labels_;
   int64_t sample_pitch_, label_pitch_;
   int bytes_, step_, whole_rows_, rows_, last_present_;
   bool is_vector_, has_labels_;
 };
 
+constexpr int step_samples = rows_in_flight * group;
+
 template <class Level>
-__device__ void to_levels(Type type, Words words, bool is_packed, Level (&levels)[group]) {
-  if (is_packed) {
-    const Words packed = words;
+__device__ void to_levels(Type type, const Words (&rows)[rows_in_flight], Level (&levels)[step_samples]) {
+  const auto each = [&]<class T>(T) {
 #pragma unroll
-    for (int i = 0; i < group; ++i)
-      words.word(i) = type == Type::u8 ? packed[0] >> 8 * i & 0xff : packed[i / 2] >> 16 * (i % 2) & 0xffff;
-  }
-#pragma unroll
-  for (int i = 0; i < group; ++i) levels[i] = from_bits<Level>(words[i]);
+    for (int i = 0; i < step_samples; ++i) levels[i] = from_bits<T>(rows[i / group][i % group]);
+  };
   using Narrow = std::conditional_t<is_float<Level>, Half, std::int16_t>;
+  type == Type::f16 || type == Type::s16 ? each(Narrow{}) : each(Level{});
+}
+
+__device__ bool all_are(unsigned label, const Words (&rows)[rows_in_flight]) {
+  unsigned differences = 0;
 #pragma unroll
-  for (int i = 0; i < group && (type == Type::f16 || type == Type::s16); ++i)
-    levels[i] = from_bits<Narrow>(words[i]);
+  for (int i = 0; i < step_samples; ++i) differences |= rows[i / group][i % group] ^ label;
+  return differences == 0;
 }
 
 template <class Level, bool variance>
@@ -156,14 +157,17 @@ __global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
       if (y % rows_per_step == 0) table.empty_if_due(rows_per_step * group + 1);
       Words samples[rows_in_flight];
       Words labels[rows_in_flight];
-      const int64_t top = tile.y + warp_rank() * rows + y;
-      const bool is_packed = strip.load(top, samples, labels);
-      if (y + rows_in_flight < rows) strip.prefetch_rows<rows_in_flight>(top + rows_in_flight);
+      strip.load(tile.y + warp_rank() * rows + y, samples, labels);
+      Level levels[step_samples];
+      to_levels(problem.in.type, samples, levels);
+      const bool is_added =
+          __all_sync(all_lanes, held.label != 0 && all_are(held.label, labels)) && held.try_to_add(levels);
+      if (__all_sync(all_lanes, is_added)) continue;
 #pragma unroll
       for (int row = 0; row < rows_in_flight; ++row) {
-        Level levels[group];
-        to_levels(problem.in.type, samples[row], is_packed, levels);
-        add_group(measuring, table, held, levels, labels[row]);
+        const Level* first = levels + row * group;
+        Level four[] = {first[0], first[1], first[2], first[3]};
+        if (!is_added) add_group(measuring, table, held, four, labels[row]);
         __syncwarp();  // Lanes that part would otherwise stay apart.
       }
     }

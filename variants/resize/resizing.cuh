@@ -69,7 +69,12 @@ class SampleGrid {
   }
 
   [[nodiscard]] __device__ std::byte* at(int64_t x, int64_t y, int channel) const {
-    std::byte* address = corner_ + y * pitch_ + x * pixel_step_ + channel * channel_step_;
+    return beside(corner_ + y * pitch_, x, channel);
+  }
+
+  /// From a pixel's first sample, along its row.
+  [[nodiscard]] __device__ std::byte* beside(std::byte* pixel, int64_t x, int channel) const {
+    std::byte* address = pixel + (x * pixel_step_ + channel * channel_step_);
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isGlobal(address));
 #endif
@@ -131,15 +136,18 @@ struct Resizing {
     return store(quotient - reach, quotient + reach, to) && isfinite(top);
   }
 
-  /// The same for a finite mean with no error, and sooner; but a tie leaves it unsure. It rounds under 8
+  /// Gives the sample of a finite mean with no error, sooner; but a tie leaves it unsure. It rounds under 8
   /// times.
   template <class T>
-  __device__ bool store_if_clear(const WeightedMean& mean, int channel, std::byte* to) const {
+  __device__ bool is_clear(const WeightedMean& mean, int channel, T& sample) const {
     const double near =
         fma(fma(-means[channel], mean.total, mean.sum), mean.reciprocal * reciprocals[channel], 0.0);
-    const T sample = narrow<T>(near * (1 - 0x1p-49), problem.rounding);
-    *reinterpret_cast<T*>(to) = sample;
-    return same_bits(sample, narrow<T>(near * (1 + 0x1p-49), problem.rounding));
+    const auto sample_of = [&](double value) {
+      if constexpr (is_float<T>) return static_cast<T>(value);
+      return narrow<T>(value, problem.rounding);
+    };
+    sample = sample_of(fma(near, -0x1p-49, near));
+    return same_bits(sample, sample_of(fma(near, 0x1p-49, near)));
   }
 
   /// `non_finite` is the sum of the terms that are not finite, if there are any. It uses up both numbers.

@@ -46,14 +46,16 @@ inline int rolling_taps(const ResizeProblem& problem, const std::vector<ImagePla
 /// An output's weights on `taps` inputs in a row, which all lie inside the image.
 template <int taps>
 struct ShortWindow {
-  __device__ ShortWindow(const Axis& axis, int output) : first(first_of(axis, output)) {
+  /// The first input's weight comes at `turn`, and the others follow it round.
+  __device__ ShortWindow(const Axis& axis, int output, int turn = 0) : first(first_of(axis, output)) {
     const Taps<int> own = axis.taps(output);
 #pragma unroll 1
     for (int input = own.first; input <= own.last; ++input) {
       const double weight = axis.weight(own, input);
       total += weight;
 #pragma unroll
-      for (int tap = 0; tap < taps; ++tap) weights[tap] += axis.clamped(input) == first + tap ? weight : 0;
+      for (int tap = 0; tap < taps; ++tap)
+        weights[tap] += axis.clamped(input) == first + ((tap - turn) & (taps - 1)) ? weight : 0;
     }
   }
 
@@ -67,7 +69,8 @@ struct ShortWindow {
 
 /// `Across` and `Down` are made from a `ShortWindow` and its axis, and have `weights`. For each output row,
 /// it calls `emit(row, across, down, sums)`, where `sums[tap][pixel x channels + channel]` are those along
-/// the window's rows. `copies` of that code let the compiler rename the sums, and not move them.
+/// the window's rows. With a copy of that code for each tap, the sums stay where they are and the weights
+/// turn.
 template <class Across, class Down, int taps, int channels, int pixels, int copies, class Emit>
 __device__ void roll_down(const Plane& in, const ImagePlan& plan, const PictureTile& tile, int slot_bytes,
                           Emit emit) {
@@ -84,8 +87,9 @@ __device__ void roll_down(const Plane& in, const ImagePlan& plan, const PictureT
   const int top = ShortWindow<taps>::first_of(plan.y, tile.top);
 #pragma unroll 1
   for (int y = lane_rank(); y < tile.height; y += warp_size) {
-    const ShortWindow<taps> window(plan.y, tile.top + y);
-    rows[y] = {Down(window, plan.y), window.first, (apart ? y * taps : window.first - top) + taps - 1};
+    const int start = apart ? y * taps : ShortWindow<taps>::first_of(plan.y, tile.top + y) - top;
+    const ShortWindow<taps> window(plan.y, tile.top + y, copies == taps ? start : 0);
+    rows[y] = {Down(window, plan.y), window.first, start + taps - 1};
   }
   if (lane_rank() == 0) rows[tile.height] = {{}, 0, -1};
   __syncwarp();
@@ -112,7 +116,7 @@ __device__ void roll_down(const Plane& in, const ImagePlan& plan, const PictureT
   // 3. Walk down.
   Number sums[taps][pixels * channels] = {};
   int y = 0;
-  Row row = rows[0];
+  int last = rows[0].last;
   for (int k = 0; k < count;) {
 #pragma unroll
     for (int copy = 0; copy < copies && k < count; ++copy, ++k) {
@@ -124,12 +128,12 @@ __device__ void roll_down(const Plane& in, const ImagePlan& plan, const PictureT
 #pragma unroll
         for (int tap = 1; tap < taps; ++tap) {
           sum = add_product(sum, across[i / channels].weights[tap], from_bits<Number>(own[tap * channels]));
-          sums[tap - 1][i] = sums[tap][i];
+          if (copies != taps) sums[tap - 1][i] = sums[tap][i];
         }
-        sums[taps - 1][i] = sum;
+        sums[copies == taps ? copy : taps - 1][i] = sum;
       }
 #pragma unroll 1
-      for (; row.last == k; row = rows[++y]) emit(y, across, row.down, sums);
+      for (; last == k; last = rows[++y].last) emit(y, across, rows[y].down, sums);
     }
   }
 }

@@ -17,7 +17,7 @@ struct Shares {
     for (int tap = 0; tap < taps; ++tap) weights[tap] = static_cast<float>(window.weights[tap] * scale);
   }
 
-  float weights[taps];
+  alignas(taps * sizeof(float)) float weights[taps];
 };
 
 /// `staged` is aligned, and holds the bytes from `to`'s misalignment on.

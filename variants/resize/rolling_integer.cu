@@ -35,6 +35,7 @@ __global__ void __launch_bounds__(warp_size, 16)
     if (tile.is_empty()) return;
     const Doubts doubts;
     const SampleGrid out = resizing.picture(in.image);
+    std::byte* own = out.at(tile.left + lane_rank(), tile.top, 0);
     const auto column_of = [](int i) { return i / channels * warp_size + lane_rank(); };
     const auto emit = [&](int y, const auto& across, const auto& down, const auto& rows) {
       WeightedMean means[samples];
@@ -42,17 +43,18 @@ __global__ void __launch_bounds__(warp_size, 16)
       for (int i = 0; i < samples; ++i) {
         int64_t sum = 0;
 #pragma unroll
-        for (int tap = 0; tap < taps; ++tap) sum += int64_t{down.weights[tap]} * rows[tap][i];
+        for (int tap = 0; tap < taps; ++tap) sum = add_wide_product(sum, down.weights[tap], rows[tap][i]);
         means[i] = {static_cast<double>(sum), across[i / channels].total * down.total,
                     across[i / channels].reciprocal * down.reciprocal, 0};
       }
-      const auto to = [&](int i) { return out.at(tile.left + column_of(i), tile.top + y, i % channels); };
+      const auto to = [&](int i) { return out.beside(own, i / channels * warp_size, i % channels); };
       unsigned ties = 0;
       on_type(resizing.problem.out.type, [&]<class T>(T) {
 #pragma unroll
         for (int i = 0; i < samples; ++i) {
-          if (column_of(i) < tile.width && !resizing.store_if_clear<T>(means[i], i % channels, to(i)))
-            ties |= 1U << i;
+          T sample;
+          if (!resizing.is_clear(means[i], i % channels, sample)) ties |= 1U << i;
+          if (column_of(i) < tile.width) *reinterpret_cast<T*>(to(i)) = sample;
         }
       });
 #pragma unroll 1
@@ -62,9 +64,10 @@ __global__ void __launch_bounds__(warp_size, 16)
 #pragma unroll
         for (int i = 1; i < samples; ++i) mean = i == tie ? means[i] : mean;
         // Only a mean or a std with bits to spare can leave a doubt.
-        if (!resizing.store_if_sure(mean, tie % channels, to(tie)))
+        if (column_of(tie) < tile.width && !resizing.store_if_sure(mean, tie % channels, to(tie)))
           doubts.add(y, column_of(tie) * channels + tie % channels);
       }
+      own += out.pitch();
     };
     roll_down<WholeWindow<taps>, WholeWindow<taps>, taps, channels, pixels, 1>(in, plan, tile, slot_bytes,
                                                                                emit);

@@ -41,14 +41,22 @@ class RowStream {
   /// The span of row k, which follows the last. It lasts until the next call.
   template <class Source>
   __device__ const uint8_t* row(int k, Source source) {
+    return ring_ + place_of_row(k, source);
+  }
+
+  /// Likewise, in bytes from `ring()`.
+  template <class Source>
+  __device__ int place_of_row(int k, Source source) {
     if ((k & (batch - 1)) == 0) {
       finish_copies();
       __syncwarp();
       arrived_ = coming_;
       request(k + batch, source);
     }
-    return ring_ + __shfl_sync(all_lanes, arrived_, k * lanes_per_row);
+    return __shfl_sync(all_lanes, arrived_, k * lanes_per_row);
   }
+
+  [[nodiscard]] __device__ const uint8_t* ring() const { return ring_; }
 
  private:
   static constexpr int lanes_per_row = warp_size / batch;

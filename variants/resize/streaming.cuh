@@ -3,7 +3,7 @@
 //     input row    | warp 0 | warp 1 | warp 2 | warp 3 |     each byte goes to the two or four output rows
 //     registers      a a a a  a a a a                        that it lies under;
 //                    b b b b  b b b b
-//     shared       s s s s s s s s s s s s s s s s s s       a row that is complete is then summed along,
+//     shared       s s s s s s s s s s s s s s s s s s       rows that are complete are then summed along,
 //     output         \__o__/ \__o__/ \__o__/                 with a thread to a sample
 #pragma once
 
@@ -26,6 +26,7 @@ struct Streaming {
   static constexpr int slot_bytes = RowStream::slot_bytes(warp_bytes) + vector_bytes;
   static constexpr int most_inputs = 320;  ///< Rows under a tile.
   static constexpr int tallest_tile = 64;
+  static constexpr int rows_together = 8 / sizeof(Number);  ///< They share the weights along them.
 
   /// Sums and weights go in fours, so a window may pass its end by three pixels.
   struct alignas(vector_bytes) Four {
@@ -41,7 +42,7 @@ struct Streaming {
         return;
       fours = greater(fours, static_cast<int>(ceil_div<int64_t>(x.most_taps(), 4)));
       if (x.step != 0)
-        width = lesser<int64_t>(width, (strip_bytes / channels - x.most_taps() - 3) * x.unit / x.step + 1);
+        width = lesser<int64_t>(width, (strip_bytes / channels - x.most_taps() - 6) * x.unit / x.step + 1);
       height = lesser<int64_t>(height, (most_inputs - y.most_taps() - 3) * y.unit / y.step + 1);
     }
     constexpr int most_weight_bytes = 40 << 10;
@@ -75,7 +76,7 @@ struct Streaming {
       Number weights[active];
     };
     __shared__ uint4 rings[warps][RowStream::depth * slot_bytes / vector_bytes];
-    __shared__ Four column_sums[strip_bytes / 4 + 4];
+    __shared__ Four column_sums[rows_together][row_fours];
     __shared__ Down down[most_inputs];
     __shared__ TableEntry rows[tallest_tile];
     Four* across = dynamic_shared<Four>();
@@ -89,7 +90,7 @@ struct Streaming {
     const auto end_of = [](const Axis& axis, int output) {
       return axis.clamped(axis.taps(output).last + 1) + 1;
     };
-    const int left = first_of(plan.x, tile.left);
+    const int left = first_of(plan.x, tile.left) & -4;  // Aligned rows then give whole words.
     const int top = first_of(plan.y, tile.top);
     const int inputs = end_of(plan.y, tile.top + tile.height - 1) - top;
     const int bytes =
@@ -98,7 +99,8 @@ struct Streaming {
       rings[warp_rank()][i] = {};
     for (int i = thread_rank(); i < inputs; i += threads) down[i] = {};
     for (int i = thread_rank(); i < fours * tile.width; i += threads) across[i] = {};
-    if (thread_rank() < 4) column_sums[strip_bytes / 4 + thread_rank()] = {};
+    for (int i = thread_rank(); i < rows_together * row_fours; i += threads)
+      column_sums[i / row_fours][i % row_fours] = {};
     __syncthreads();
     const auto source = [&](int k) { return top + k; };
     RowStream stream(in, left * in.channels + warp_rank() * warp_bytes, lesser(bytes, warp_bytes),
@@ -120,42 +122,41 @@ struct Streaming {
     __syncthreads();
 
     Four sums[active][words] = {};
+    const Down* weights_down = held_in_register(down);
 #pragma unroll 1
     for (int y = 0, k = 0; y < tile.height; ++y) {
       // 3. Add the rows up to this one's last.
-      const TableEntry row = rows[y];
+      const int end = rows[y].first + rows[y].count - top;
 #pragma unroll 1
-      for (; k < row.first + row.count - top; ++k) add_row(stream.row(k, source), down[k].weights, sums);
-      __syncthreads();  // The last sums may still be in use.
+      for (; k < end; ++k)
+        add_row(stream.ring(), stream.place_of_row(k, source), weights_down[k].weights, sums);
+      const int waiting = y % rows_together;
+      if (waiting == 0) __syncthreads();  // The last sums may still be in use.
 #pragma unroll
       for (int slot = 0; slot < active; ++slot) {
-        if (slot != y % active) continue;
+        // Were the slot compared, the compiler would index the sums, and so move them to local memory.
+        if ((1 << y % active & 1 << slot) == 0) continue;
 #pragma unroll
         for (int i = 0; i < words; ++i)
-          column_sums[(warp_rank() * words + i) * warp_size + lane_rank()] = std::exchange(sums[slot][i], {});
+          column_sums[waiting][(warp_rank() * words + i) * warp_size + lane_rank()] =
+              std::exchange(sums[slot][i], {});
       }
+      if (waiting + 1 < rows_together && y + 1 < tile.height) continue;
       __syncthreads();
 
-      // 4. Sum along the row. Four partial sums each round a quarter as often.
+      // 4. Sum along the rows.
 #pragma unroll 1
       for (int sample = thread_rank(); sample < tile.width * in.channels; sample += threads) {
         const int pixel = in.channels == 3 ? sample / 3 : sample >> in.channels / 2;
         const int channel = sample - pixel * in.channels;
         const TableEntry column = columns[pixel];
-        const Number* terms = column_sums[0].each + (column.first - left) * in.channels + channel;
-        const Four* weights = across + pixel;
-        Number partial[4] = {};
-        bool is_zero = true;
-#pragma unroll 2
-        for (int tap = 0; tap < column.count; tap += 4, weights += tile.width) {
-          const Four four = *weights;
+        const SumsAlong along(column_sums[0][0].each + (column.first - left) * in.channels + channel,
+                              in.channels, across + pixel, tile.width, column.count);
 #pragma unroll
-          for (int i = 0; i < 4; ++i, terms += in.channels) {
-            partial[i] = add_product(partial[i], four.each[i], *terms);
-            is_zero = is_zero && *terms == 0;
-          }
+        for (int j = 0; j < rows_together; ++j) {
+          if (j <= waiting)
+            emit(y - waiting + j, pixel, channel, along.sum(j), along.is_zero, column, rows[y - waiting + j]);
         }
-        emit(y, pixel, channel, (partial[0] + partial[1]) + (partial[2] + partial[3]), is_zero, column, row);
       }
     }
     finish_copies();
@@ -165,11 +166,48 @@ struct Streaming {
   bool fits = false;
 
  private:
+  static constexpr int row_fours = strip_bytes / 4 + 4;
+
+  /// One sample of each row that waits. Four partial sums each round a quarter as often.
+  struct SumsAlong {
+    __device__ SumsAlong(const Number* terms, int channels, const Four* weights, int weight_step, int count) {
+      if (channels == 3) {
+        add<3>(terms, weights, weight_step, count);
+      } else if (channels == 1) {
+        add<1>(terms, weights, weight_step, count);
+      } else {
+        channels == 4 ? add<4>(terms, weights, weight_step, count)
+                      : add<2>(terms, weights, weight_step, count);
+      }
+    }
+
+    template <int channels>
+    __device__ void add(const Number* terms, const Four* weights, int weight_step, int count) {
+#pragma unroll 1
+      for (; count > 0; count -= 4, weights += weight_step, terms += 4 * channels) {
+        const Four four = *weights;
+#pragma unroll
+        for (int i = 0; i < 4 * rows_together; ++i) {
+          const Number term = terms[i / 4 * 4 * row_fours + i % 4 * channels];
+          partial[i / 4][i % 4] = add_product(partial[i / 4][i % 4], four.each[i % 4], term);
+          is_zero = is_zero && term == 0;
+        }
+      }
+    }
+
+    [[nodiscard]] __device__ Number sum(int row) const {
+      return (partial[row][0] + partial[row][1]) + (partial[row][2] + partial[row][3]);
+    }
+
+    Number partial[rows_together][4] = {};
+    bool is_zero = true;
+  };
+
   template <int active>
-  __device__ static void add_row(const uint8_t* bytes, const Number (&shared_weights)[active],
+  __device__ static void add_row(const uint8_t* ring, int place, const Number (&shared_weights)[active],
                                  Four (&sums)[active][words]) {
-    const int skip = misalignment(bytes) % 4;
-    const unsigned* own = reinterpret_cast<const unsigned*>(bytes - skip) + lane_rank();
+    const int skip = place & 3;
+    const unsigned* own = reinterpret_cast<const unsigned*>(ring + (place - skip)) + lane_rank();
     unsigned loaded[words];
     Number weights[active];
 #pragma unroll
