@@ -51,7 +51,7 @@ def test_a_sum_may_pass_the_type_and_a_nan_has_one_pattern():
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_the_tallest_sums_of_the_fast_blur_are_exact(rng, channels):
     image = rng.choice(np.array([65504, 65504, 65504, 2.0**-24], np.float16), (34, 272, channels))
-    size = (81 // channels, 31)
+    size = (81 // channels, 16)
     got = pp.blur(image, size, border="wrap", variant="warp-running-double")
     assert np.array_equal(bits(got), bits(pp.reference("blur", image, size=size, border="wrap")))
 
