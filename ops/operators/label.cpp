@@ -83,15 +83,14 @@ void require_volume(const Batch& slices) {
 
 }  // namespace
 
-// `dispatch` finds these through their arguments, so they cannot be in the unnamed namespace.
-static Needs needs_of(const LabelProblem& problem) {
+Needs needs_of(const LabelProblem& problem) {
   Needs needs;
   if (problem.depth > 0) needs.emplace_back("volume");
   if (problem.min_area > 1) needs.emplace_back("min-area");
   return needs;
 }
 
-static Needs needs_of(const LabelStatsProblem& problem) {
+Needs needs_of(const LabelStatsProblem& problem) {
   return problem.volume_stats.count != nullptr ? Needs{"volume"} : Needs{};
 }
 

@@ -3,6 +3,7 @@
 
 #include <pixelproof/label.hpp>
 
+#include "ops/dispatch.hpp"
 #include "ops/parameter.hpp"
 #include "ops/table.hpp"
 
@@ -64,3 +65,10 @@ inline std::optional<std::uint32_t> largest_of(const Flags& flags) {
 }
 
 }  // namespace pixelproof::label_op
+
+namespace pixelproof {
+
+Needs needs_of(const LabelProblem& problem);
+Needs needs_of(const LabelStatsProblem& problem);
+
+}  // namespace pixelproof

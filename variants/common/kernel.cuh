@@ -47,7 +47,7 @@ __device__ inline void raise_flag(std::uint32_t* flag, std::uint32_t bit) {
 /// `with_type`, inside a kernel.
 template <Type... each, class Visit>
 __device__ void on_type_among(Types<each...> /*among*/, Type type, Visit visit) {
-  ((type == each && (visit(SampleOf<each>{}), true)) || ...);
+  static_cast<void>(((type == each && (visit(SampleOf<each>{}), true)) || ...));
 }
 
 template <class Visit>

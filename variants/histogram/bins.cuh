@@ -15,7 +15,8 @@ class Binning {
 
   /// -1 for a sample that is not counted. Four roundings move a place below 2^16 by less than 2^-34.
   __device__ int operator()(double sample) const {
-    if (!(sample >= low_ && sample <= high_)) return -1;
+    const bool is_counted = sample >= low_ && sample <= high_;  // Not so for a NaN.
+    if (!is_counted) return -1;
     constexpr double to_whole = 0x1.8p52;
     const double place = (sample - low_) * scale_;
     const double edge = (place + to_whole) - to_whole;
@@ -72,7 +73,7 @@ class Segments {
   Segments(const Batch& in, int segment_samples, int threads, int64_t resident) {
     const int64_t samples = int64_t{in.widest} * in.tallest * in.plane_channels();
     const int64_t segments = ceil_div(int64_t{in.widest} * in.plane_channels(), segment_samples) * in.tallest;
-    const int64_t wanted = greater<int64_t>(resident / in.planes(), (samples >> 30) + 1);
+    const auto wanted = greater<int64_t>(resident / in.planes(), (samples >> 30) + 1);
     blocks_each_ = static_cast<unsigned>(lesser(wanted, ceil_div(segments, threads / warp_size)));
   }
 

@@ -13,7 +13,7 @@ constexpr int most_counters = 24 << 10;
 template <class T>
 __global__ void __launch_bounds__(threads, 2)
     count_in_copies(HistogramProblem problem, Segments segments, Binning binning, int span, int copies) {
-  unsigned* counters = dynamic_shared<unsigned>();
+  auto* counters = dynamic_shared<unsigned>();
   const Plane in = problem.in.plane(segments.plane());
   const int first_bin = static_cast<int>(blockIdx.y) * span;
   const int length = span * in.channels;
@@ -53,7 +53,7 @@ void run(const HistogramProblem& given, Context& context) {
   const int passes = ceil_div(problem.bins, most_counters / channels);
   const int span = ceil_div(problem.bins, passes);
   // More copies than a block has samples for would only have to be cleared.
-  const int64_t room = lesser<int64_t>(most_counters / 2, problem.in.pixels * channels / problem.in.images);
+  const auto room = lesser<int64_t>(most_counters / 2, problem.in.pixels * channels / problem.in.images);
   const auto copies =
       static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(room / (span * channels), 1, warp_size)));
   const std::size_t shared = sizeof(unsigned) * span * channels * copies;

@@ -114,7 +114,7 @@ __global__ void sort_labels(LabelImages labels, LabelRanks::State* state, int64_
     count = level.starts[count / chunk_items + 1];
     std::swap(level, above);
   }
-  if (grid.thread_rank() == 0) state->total = count, state->sorted = level.words;
+  if (blockIdx.x == 0 && threadIdx.x == 0) state->total = count, state->sorted = level.words;
 }
 
 }  // namespace

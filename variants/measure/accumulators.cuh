@@ -129,7 +129,7 @@ __device__ void Measuring::write_rows() const {
       Finish::sums(row, own, problem.variance);
     } else {
       row.sum = row.mean = row.min + row.max;
-      row.variance = problem.variance ? row.sum - row.sum : 0;
+      row.variance = problem.variance ? cuda::std::numeric_limits<double>::quiet_NaN() : 0;
     }
     const auto canonical = [](double value) {
       return isnan(value) ? __hiloint2double(0x7ff80000, 0) : value;
@@ -150,7 +150,7 @@ template <class Finish>
 void Measuring::finish(Context& context) const {
   constexpr int threads = 64;
   if (problem.has_labels && !is_ranked_) ranks_.count_marks(context);
-  const int64_t blocks = lesser<int64_t>(most_accumulators() / threads + 1, 32 * context.multiprocessors());
+  const auto blocks = lesser<int64_t>(most_accumulators() / threads + 1, 32 * context.multiprocessors());
   launch_chained(context, {static_cast<unsigned>(blocks), threads}, write_measurements<Finish>, *this);
 }
 

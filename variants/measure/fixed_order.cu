@@ -22,7 +22,7 @@ struct Boxed {
     const unsigned sides[] = {most(~x), most(x), most(~y), most(y)};
     if (lane_rank() != __ffs(static_cast<int>(alike)) - 1) return;
     if (Accumulator* own = measuring.open(sample.image, sample.label, sample.channel, extremes)) {
-      Boxed& box = own->sums<Boxed>();
+      auto& box = own->sums<Boxed>();
       atomicMax(&box.not_left, sides[0]), atomicMax(&box.right, sides[1]);
       atomicMax(&box.not_top, sides[2]), atomicMax(&box.bottom, sides[3]);
     }
@@ -30,7 +30,7 @@ struct Boxed {
 
   __device__ static void sums(Measurement& row, Accumulator& own, bool variance) {
     Sums total{};
-    const Boxed& box = own.sums<Boxed>();
+    const auto& box = own.sums<Boxed>();
     for (int slice = 0; slice * box.slice_area() < box.area(); ++slice)
       total = {total.sum + box.slices[slice].sum, total.squares + box.slices[slice].squares};
     total.fill(row, variance);
@@ -43,10 +43,10 @@ struct Boxed {
 /// A block is one warp, whose lanes take a slice's pixels in turn and then add up in a tree.
 __global__ void add_slices(const __grid_constant__ Measuring measuring) {
   const int64_t count = measuring.accumulators();
-  const int64_t sharing = lesser<int64_t>(gridDim.x / greater<int64_t>(count, 1) + 1, most_slices);
+  const auto sharing = lesser<int64_t>(gridDim.x / greater<int64_t>(count, 1) + 1, most_slices);
   for (int64_t task = blockIdx.x; task < count * sharing; task += gridDim.x) {
     Accumulator& own = measuring.accumulator(task / sharing);
-    Boxed& box = own.sums<Boxed>();
+    auto& box = own.sums<Boxed>();
     const auto channel = static_cast<int>(task / sharing % measuring.problem.in.channels);
     const auto width = static_cast<unsigned>(box.width());
     for (int64_t slice = task % sharing; own.extremes.count != 0 && slice * box.slice_area() < box.area();
@@ -70,7 +70,7 @@ __global__ void add_slices(const __grid_constant__ Measuring measuring) {
 void run(const MeasureProblem& problem, Context& context) {
   const Measuring measuring(problem, sizeof(Boxed), context);
   add_each<Boxed>(measuring, context);
-  const int64_t blocks =
+  const auto blocks =
       lesser<int64_t>(problem.in.pixels * problem.in.channels / 256 + 1, 32 * context.multiprocessors());
   launch(context, {static_cast<unsigned>(blocks), warp_size}, add_slices, measuring);
   measuring.finish<Boxed>(context);

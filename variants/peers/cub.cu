@@ -15,7 +15,7 @@ namespace {
 constexpr int levels = 256;
 
 /// With a note, it is only timed.
-VariantInfo peer(std::string name, std::string idea, std::string inputs, std::string note = "") {
+VariantInfo peer(std::string name, std::string idea, std::string inputs, const std::string& note = "") {
   return {.name = std::move(name),
           .idea = std::move(idea),
           .inputs = std::move(inputs),

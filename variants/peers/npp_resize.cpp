@@ -63,8 +63,8 @@ void run_letterbox(const ResizeProblem& problem, Context& context) {
   const Plane in = problem.in.host_plane(0);
   const Plane out = problem.out.host_plane(0);
   const std::int64_t plane_bytes = std::int64_t{out.width} * out.height;
-  Npp8u* resized = context.scratch<Npp8u>(std::size_t{3} * width * height * images);
-  Npp8u* planes = context.scratch<Npp8u>(3 * plane_bytes * images);
+  auto* resized = context.scratch<Npp8u>(std::size_t{3} * width * height * images);
+  auto* planes = context.scratch<Npp8u>(3 * plane_bytes * images);
   const NppiSize tall_in{in.width, in.height * images};
   const NppiSize tall_resized{width, height * images};
   const NppiSize tall_out{out.width, 3 * out.height * images};

@@ -17,7 +17,7 @@ class Doubts {
   }
 
   /// When there is no more room, the whole row is redone.
-  __device__ void add(int row, int sample) const {
+  __device__ static void add(int row, int sample) {
     const unsigned place = atomicAdd(&shared().count, 1U);
     if (place < capacity) {
       shared().places[place] = sample * most_rows + row;

@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(warp_size, taps == 2 ? 20 : 16)
       }
       int results[samples];
       finish.round(sums, results, [&](int i) {
-        if (sample_of(i) < tile.width * channels) doubts.add(y, sample_of(i));
+        if (sample_of(i) < tile.width * channels) Doubts::add(y, sample_of(i));
       });
       // Only a cubic overshoots.
 #pragma unroll

@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(warp_size, 16)
         for (int i = 1; i < samples; ++i) mean = i == tie ? means[i] : mean;
         // Only a mean or a std with bits to spare can leave a doubt.
         if (column_of(tie) < tile.width && !resizing.store_if_sure(mean, tie % channels, to(tie)))
-          doubts.add(y, column_of(tie) * channels + tie % channels);
+          Doubts::add(y, column_of(tie) * channels + tie % channels);
       }
       own += out.pitch();
     };

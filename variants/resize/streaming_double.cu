@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(Walk::threads, 2)
       const int own = in.first_channel + channel;
       if (!resizing.store_if_sure(mean, own,
                                   resizing.picture(in.image).at(tile.left + pixel, tile.top + y, own)))
-        doubts.add(y, pixel * in.channels + channel);
+        Doubts::add(y, pixel * in.channels + channel);
     };
     Walk::walk<active>(in, plan, tile, fours, 0x1p880, emit);
     redo(resizing, tiling.plane(), tile, doubts);

@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(Walk::threads, 4)
       const int sample = pixel * in.channels + channel;
       float sums[] = {sum * static_cast<float>(across.reciprocal * down.reciprocal * (weight_lift / lift))};
       int results[1];
-      finish.round(sums, results, [&](int /*i*/) { doubts.add(y, sample); });
+      finish.round(sums, results, [&](int /*i*/) { Doubts::add(y, sample); });
       to[y * out.pitch + sample] = clamp_from_zero(results[0], 255);
     };
     Walk::walk<active>(in, plan, tile, fours, lift, emit);

@@ -81,7 +81,7 @@ __device__ void sum_columns(const Plane& in, bool aligned, const AxisTable& tabl
   for (int column = thread_rank() % row_threads * group<T>; first + column < end;
        column += row_threads * group<T>) {
     const auto present = static_cast<int>(lesser<int64_t>(in.row_samples() - first - column, group<T>));
-    const std::byte* top = reinterpret_cast<const std::byte*>(in.row<T>(taps.first) + first + column);
+    const auto* top = reinterpret_cast<const std::byte*>(in.row<T>(taps.first) + first + column);
     const auto next = [&] { return reinterpret_cast<const T*>(std::exchange(top, top + in.pitch)); };
     ColumnGroup<T> sums;
     int j = 0;

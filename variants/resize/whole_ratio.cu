@@ -80,8 +80,8 @@ bool accepts(const ResizeProblem& problem) {
   const int ratio = ratio_of(problem);
   const bool is_halved = ratio == 2 && problem.filter == ResizeFilter::linear &&
                          problem.mapping == Mapping::half_pixel && !problem.antialias;
-  if (!resamples_bytes(problem) || problem.in.alignment != vector_bytes ||
-      !(is_halved || (problem.filter == ResizeFilter::area && (ratio == 2 || ratio == 4))))
+  const bool is_small_area = problem.filter == ResizeFilter::area && (ratio == 2 || ratio == 4);
+  if (!resamples_bytes(problem) || problem.in.alignment != vector_bytes || (!is_halved && !is_small_area))
     return false;
   for (int image = 0;
        image < (problem.in.ragged != nullptr || problem.out.ragged != nullptr ? problem.in.images : 1);

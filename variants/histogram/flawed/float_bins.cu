@@ -6,7 +6,7 @@ namespace {
 
 struct AddByFloats {
   __device__ static void at(const HistogramProblem& problem, int image, int channel, double sample) {
-    if (!(sample >= problem.low && sample <= problem.high)) return;
+    if (isnan(sample) || sample < problem.low || sample > problem.high) return;
     const float scale = static_cast<float>(problem.bins) / (problem.high - problem.low);
     add_count(problem, image, channel,
               lesser(greater(__float2int_rz((static_cast<float>(sample) - problem.low) * scale), 0),
