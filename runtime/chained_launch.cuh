@@ -7,14 +7,14 @@
 namespace pixelproof {
 
 /// Waits for the stream's earlier kernels, and lets a chained one start. Every thread of a chained kernel
-/// must call it before touching global memory.
+/// must call it before touching what those kernels touch.
 __device__ inline void follow_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
 
-/// `launch`, for a kernel that begins with `follow_earlier_kernels` and has no dynamic shared memory.
+/// `launch`, for a kernel that calls `follow_earlier_kernels` and has no dynamic shared memory.
 template <class... Parameters, class... Arguments>
 void launch_chained(Context& context, LaunchShape shape, void (*kernel)(Parameters...),
                     const Arguments&... arguments) {

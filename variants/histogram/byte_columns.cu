@@ -72,23 +72,25 @@ template <int channels>
 __global__ void __launch_bounds__(1024, channels == 1 ? 2 : 1)
     count_bytes(HistogramProblem problem, Segments segments, Binning binning) {
   __shared__ alignas(vector_bytes) unsigned counters[levels][warp_size];
+  __shared__ int bins[levels];
   for (unsigned i = threadIdx.x; i < sizeof counters / vector_bytes; i += blockDim.x)
     reinterpret_cast<uint4*>(counters)[i] = {};
-  follow_earlier_kernels();
   const Plane in = problem.in.plane(segments.plane());
   __syncthreads();
+  if (threadIdx.x < levels) bins[threadIdx.x] = binning(threadIdx.x);
   segments.for_each(ceil_div(in.row_samples(), in_flight * lanes<channels> * vector_bytes), in.height,
                     [&](int64_t y, int64_t segment) {
                       count_segment<channels>(counters, in.row<uint8_t>(y), in.row_samples(), segment);
                     });
+  follow_earlier_kernels();  // Only the counts are the last kernel's.
   __syncthreads();
   for (unsigned i = threadIdx.x; i < levels * channels; i += blockDim.x) {
     const unsigned level = i / channels;
     unsigned count = 0;
-#pragma unroll
+#pragma unroll 8
     for (int column = 0; column < lanes<channels>; column += channels)
       count += counters[level][(column + i) % lanes<channels>];
-    const int bin = binning(level);
+    const int bin = bins[level];
     if (count != 0 && bin >= 0)
       add_count(problem, in.image, in.first_channel + static_cast<int>(i % channels), bin, count);
   }
@@ -104,8 +106,8 @@ void run(const HistogramProblem& given, Context& context) {
   HistogramProblem problem = given;
   join_rows(problem.in);
   const auto length = static_cast<int64_t>(problem.count_bytes() / sizeof(int64_t));
-  launch_chained(context, {static_cast<unsigned>(ceil_div(length, 1024)), 1024}, clear_counts, problem.counts,
-                 length);
+  launch(context, {static_cast<unsigned>(ceil_div(length, 1024)), 1024}, clear_counts, problem.counts,
+         length);
   const int threads = problem.in.pixels / problem.in.images < 1 << 18 ? 256 : 1024;
   with_channels(problem.in.plane_channels(), [&](auto channels) {
     const auto kernel = count_bytes<channels.value>;

@@ -37,9 +37,7 @@ class BlockTable {
     if (follows) held_ = merged;
     if (held_key_ != 0 && (!follows || lane_rank() == leader)) insert(held_key_, held_);
     __syncthreads();
-    for (int slot = thread_rank(); slot < slots; slot += static_cast<int>(blockDim.x)) {
-      if (entries()[slot].key != 0) tallies_.add(entries()[slot].key, part_at(slot), tile_);
-    }
+    for (int slot = thread_rank(); slot < slots; slot += static_cast<int>(blockDim.x)) flush(slot);
   }
 
  private:
@@ -65,6 +63,25 @@ class BlockTable {
     return {entry.area, entry.sum_x, entry.sum_y, entry.left, entry.right, entry.bottom, entry.first};
   }
 
+  /// Each lane finds its own slot's tally, and then teams of lanes add to them in turn.
+  __device__ void flush(int slot) const {
+    constexpr int teams = warp_size / Tally::team;
+    const unsigned key = entries()[slot].key;
+    Tally* own = key != 0 ? tallies_.find(key) : nullptr;
+    unsigned found = __ballot_sync(all_lanes, own != nullptr);
+#pragma unroll 1
+    for (int lane = lane_rank() / Tally::team; found != 0; lane += teams, found >>= teams) {
+      if (found % (1U << teams) == 0) continue;
+      auto* tally =
+          __builtin_bit_cast(Tally*, __shfl_sync(all_lanes, __builtin_bit_cast(uint64_t, own), lane));
+      if (tally == nullptr) continue;
+#ifdef __CUDA_ARCH__
+      __builtin_assume(__isGlobal(tally));
+#endif
+      tally->add_share(tallies_.of(part_at(slot - lane_rank() + lane), tile_), lane_rank() % Tally::team);
+    }
+  }
+
   __device__ void insert(unsigned key, const Part& part) const {
     const unsigned home = key * 0x9e3779b1U >> (32 - slot_bits);
 #pragma unroll 1
@@ -81,7 +98,7 @@ class BlockTable {
       atomicMin(&entry.first, part.first);
       return;
     }
-    tallies_.add(key, part, tile_);
+    add_to(tallies_, key, part, tile_);
   }
 
   Tallies tallies_;

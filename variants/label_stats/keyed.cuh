@@ -28,13 +28,14 @@ struct Keyed {
 
 /// One plane's tallies, of any kind.
 struct KeyedTallies {
-  __device__ void add(unsigned key, const Part& part, Tile tile) const {
+  [[nodiscard]] __device__ Tally* find(unsigned key) const {
     const int64_t row =
         keyed.ranks.is_used() ? keyed.ranks.rank(plane, key) : keyed.first_tally(plane) + key - 1;
-    if (row >= keyed.tallies.capacity) return;
-    Tally& tally = keyed.tallies.tally(row);
-    keyed.keys.is_volume ? tally.add_in_slice(part, tile, plane)
-                         : tally.add(part, tile, plane.width, plane.image);
+    return row < keyed.tallies.capacity ? &keyed.tallies.tally(row) : nullptr;
+  }
+  [[nodiscard]] __device__ Tally of(const Part& part, Tile tile) const {
+    return keyed.keys.is_volume ? Tally::in_slice(part, tile, plane)
+                                : Tally::of(part, tile, plane.width, plane.image);
   }
 
   const Keyed& keyed;

@@ -9,7 +9,7 @@ __global__ void add_pixels(const __grid_constant__ Keyed keyed, Tiling tiling) {
   const KeyedTallies tallies{keyed, keys};
   tiling.for_each_element(keys.width, keys.height, [&](int64_t x, int64_t y) {
     if (const unsigned key = keyed.keys.checked(keys.row<unsigned>(y)[x]))
-      tallies.add(key, Part::run(0, 0, 1), {x, y});
+      add_to(tallies, key, Part::run(0, 0, 1), {x, y});
   });
 }
 

@@ -36,32 +36,53 @@ struct Part {
 /// A whole component so far, in place of its row. All zeros is empty: a minimum is kept as its complement's
 /// maximum.
 struct alignas(ComponentStats) Tally {
-  /// A volume has `rows_before` in its earlier slices.
-  __device__ void add(const Part& part, Tile tile, int width, int owner, unsigned rows_before = 0) {
+  static constexpr int team = 4;
+
+  __device__ static Tally of(const Part& part, Tile tile, int width, unsigned image) {
     const auto x = static_cast<unsigned>(tile.x);
     const auto y = static_cast<unsigned>(tile.y);
-    atomicAdd(&area, part.area);
-    atomicAdd(&sum_x, part.sum_x + 1ULL * part.area * x);
-    atomicAdd(&sum_y, part.sum_y + 1ULL * part.area * y);
-    atomicMax(&not_left, ~(x + part.left));
-    atomicMax(&right, x + part.right);
-    atomicMax(&bottom, y + part.bottom);
-    atomicMax(&not_first, ~((rows_before + y + (part.first >> 16)) * width + x + (part.first & 0xffff)));
-    if (owner != 0) atomicMax(&image, static_cast<unsigned>(owner));
+    return {part.area,
+            part.sum_x + 1ULL * part.area * x,
+            part.sum_y + 1ULL * part.area * y,
+            0,
+            ~(x + part.left),
+            x + part.right,
+            y + part.bottom,
+            ~((y + (part.first >> 16)) * width + x + (part.first & 0xffff)),
+            image};
   }
 
-  __device__ void add_in_slice(const Part& part, Tile tile, const Plane& slice) {
+  __device__ static Tally in_slice(const Part& part, Tile tile, const Plane& slice) {
     const unsigned z = slice.image;
-    add(part, tile, slice.width, 0, z * slice.height);
-    atomicAdd(&sum_z, 1ULL * part.area * z);
-    atomicMax(&not_top, ~(static_cast<unsigned>(tile.y) + (part.first >> 16)));
-    atomicMax(&back, z);
+    Tally own = of(part, tile, slice.width, z);
+    own.sum_z = own.area * z;
+    own.not_first -= z * slice.height * slice.width;
+    own.not_top = ~(static_cast<unsigned>(tile.y) + (part.first >> 16));
+    return own;
   }
 
-  unsigned area, not_left, right, bottom, not_first, image;
-  unsigned long long sum_x, sum_y;
-  unsigned long long sum_z;  ///< From here on, only of a volume.
-  unsigned not_top, back;
+  /// A team of lanes each add a share. Atomics that lie side by side reach the cache as one.
+  __device__ void add_share(const Tally& more, int share) {
+    const auto pick = [&](auto a, auto b, auto c, auto d) {
+      return share < 2 ? (share == 0 ? a : b) : (share == 2 ? c : d);
+    };
+    if (share < 3 || more.sum_z != 0)
+      atomicAdd(pick(&area, &sum_x, &sum_y, &sum_z), pick(more.area, more.sum_x, more.sum_y, more.sum_z));
+    atomicMax(pick(&not_left, &right, &bottom, &not_first),
+              pick(more.not_left, more.right, more.bottom, more.not_first));
+    if (const unsigned rare = pick(more.image, more.not_top, 0U, 0U); rare != 0)
+      atomicMax(share == 0 ? &image : &not_top, rare);
+  }
+
+  __device__ void add(const Tally& more) {
+#pragma unroll
+    for (int share = 0; share < team; ++share) add_share(more, share);
+  }
+
+  unsigned long long area, sum_x, sum_y, sum_z;
+  unsigned not_left, right, bottom, not_first;
+  unsigned image;    ///< In a volume, the last slice.
+  unsigned not_top;  ///< Only in a volume.
   unsigned long long unused;
 };
 static_assert(sizeof(Tally) == sizeof(ComponentStats));
@@ -72,18 +93,25 @@ struct ImageTallies {
   int64_t room;  ///< Keys above this have no row.
   int image, width;
 
-  __device__ void add(unsigned key, const Part& part, Tile tile) const {
-    if (key <= room) first[key - 1].add(part, tile, width, image);
+  [[nodiscard]] __device__ Tally* find(unsigned key) const { return key <= room ? first + key - 1 : nullptr; }
+  [[nodiscard]] __device__ Tally of(const Part& part, Tile tile) const {
+    return Tally::of(part, tile, width, image);
   }
 };
+
+template <class Tallies>
+__device__ void add_to(const Tallies& tallies, unsigned key, const Part& part, Tile tile) {
+  if (Tally* tally = tallies.find(key)) tally->add(tallies.of(part, tile));
+}
 
 __device__ inline ComponentStats row_of(const Tally& tally, int image, unsigned label, int width) {
   const auto first = static_cast<int>(~tally.not_first);
   const auto left = static_cast<int>(~tally.not_left);
+  const auto area = static_cast<int>(tally.area);
   const int top = first / width;
   return {image,
           label,
-          static_cast<int>(tally.area),
+          area,
           left,
           top,
           static_cast<int>(tally.right) - left + 1,
@@ -91,8 +119,8 @@ __device__ inline ComponentStats row_of(const Tally& tally, int image, unsigned 
           first,
           static_cast<int64_t>(tally.sum_x),
           static_cast<int64_t>(tally.sum_y),
-          static_cast<double>(tally.sum_x) / tally.area,
-          static_cast<double>(tally.sum_y) / tally.area};
+          static_cast<double>(tally.sum_x) / area,
+          static_cast<double>(tally.sum_y) / area};
 }
 
 /// A tally does not hold its label: that is read from its first pixel.
@@ -123,9 +151,9 @@ __device__ inline VolumeStats finished_volume(const Tally& tally, const Batch& l
           flat.centroid_x,
           flat.centroid_y,
           front,
-          static_cast<int>(tally.back) - front + 1,
+          static_cast<int>(tally.image) - front + 1,
           static_cast<int64_t>(tally.sum_z),
-          static_cast<double>(tally.sum_z) / tally.area};
+          static_cast<double>(tally.sum_z) / flat.area};
 }
 
 /// A table of either kind.

@@ -14,7 +14,7 @@ __global__ void add_warps(const __grid_constant__ Keyed keyed, Tiling tiling) {
     const unsigned alike = __match_any_sync(all_lanes, key);
     if (key == 0) return;
     const Part part = Part::run(x, y, 1).across(alike);
-    if (lane_rank() == __ffs(static_cast<int>(alike)) - 1) tallies.add(key, part, tile);
+    if (lane_rank() == __ffs(static_cast<int>(alike)) - 1) add_to(tallies, key, part, tile);
   });
 }
 

@@ -42,18 +42,18 @@ class Strip {
     has_labels_ = problem.has_labels;
   }
 
-  /// Each sample comes in the low bits of a word.
+  /// Each sample comes in the low bits of a word. The next call's rows are `ahead` further down.
   template <int count>
-  __device__ void load(int64_t top, Words (&samples)[count], Words (&labels)[count]) const {
+  __device__ void load(int64_t top, int ahead, Words (&samples)[count], Words (&labels)[count]) const {
     if (is_vector_ && top + count <= whole_rows_) {
-      const bool has_more = top + 2 * count <= whole_rows_;
+      if (top + ahead + count > whole_rows_) ahead = 0;
 #pragma unroll
       for (Words& row : labels) row = __builtin_bit_cast(Words, uint4{1, 1, 1, 1});
-      if (has_labels_) load_vectors<unsigned>(labels_ + top * label_pitch_, label_pitch_, has_more, labels);
+      if (has_labels_) load_vectors<unsigned>(labels_ + top * label_pitch_, label_pitch_, ahead, labels);
       const std::byte* from = samples_ + top * sample_pitch_;
-      if (bytes_ == 4) return load_vectors<unsigned>(from, sample_pitch_, has_more, samples);
-      if (bytes_ == 2) return load_vectors<std::uint16_t>(from, sample_pitch_, has_more, samples);
-      return load_vectors<uint8_t>(from, sample_pitch_, has_more, samples);
+      if (bytes_ == 4) return load_vectors<unsigned>(from, sample_pitch_, ahead, samples);
+      if (bytes_ == 2) return load_vectors<std::uint16_t>(from, sample_pitch_, ahead, samples);
+      return load_vectors<uint8_t>(from, sample_pitch_, ahead, samples);
     }
 #pragma unroll
     for (int row = 0; row < count; ++row) {
@@ -76,8 +76,7 @@ class Strip {
 
  private:
   template <class Bits, int count>
-  __device__ static void load_vectors(const std::byte* from, int64_t pitch, bool has_more,
-                                      Words (&rows)[count]) {
+  __device__ static void load_vectors(const std::byte* from, int64_t pitch, int ahead, Words (&rows)[count]) {
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isGlobal(from));
 #endif
@@ -85,8 +84,9 @@ class Strip {
 #pragma unroll
     for (int row = 0; row < count; ++row, from += pitch)
       loaded[row] = Group<Bits, group>::load_aligned(reinterpret_cast<const Bits*>(from));
+    from += (ahead - count) * pitch;
 #pragma unroll
-    for (int row = 0; row < count && has_more; ++row, from += pitch) prefetch(from);
+    for (int row = 0; row < count && ahead != 0; ++row, from += pitch) prefetch(from);
 #pragma unroll
     for (int i = 0; i < count * group; ++i) rows[i / group].word(i % group) = loaded[i / group][i % group];
   }
@@ -152,12 +152,16 @@ __global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
   tiling.for_each(extent.columns, static_cast<int>(extent.rows), [&](Tile tile) {
     const Strip strip(problem, own, is_folded, tile.x + lane_rank() * group);
     const int rows = tiling.height() / warps;
+    // A warp that keeps to its own rows keeps a label longest. Without labels, warps take turns, since DRAM
+    // serves one long run faster than several short ones.
+    const int ahead = problem.has_labels ? rows_in_flight : warps * rows_in_flight;
+    int64_t top = tile.y + warp_rank() * (problem.has_labels ? rows : rows_in_flight);
 #pragma unroll 1
-    for (int y = 0; y < rows; y += rows_in_flight) {
+    for (int y = 0; y < rows; y += rows_in_flight, top += ahead) {
       if (y % rows_per_step == 0) table.empty_if_due(rows_per_step * group + 1);
       Words samples[rows_in_flight];
       Words labels[rows_in_flight];
-      strip.load(tile.y + warp_rank() * rows + y, samples, labels);
+      strip.load(top, ahead, samples, labels);
       Level levels[step_samples];
       to_levels(problem.in.type, samples, levels);
       const bool is_added =

@@ -17,6 +17,14 @@ __device__ bool settle(const Resizing& resizing, const Plane& in, OutputPlace pl
   const Taps<int> down = plan.y.taps(place.y);
   const int own = lane_rank() % team;
   const unsigned lanes = 0xffU << (lane_rank() - own);
+  // The window has long left the cache. This way, its rows return together.
+#pragma unroll 1
+  for (int y = down.first + own; y <= down.last; y += team) {
+    const uint8_t* row = in.row<uint8_t>(plan.y.clamped(y));
+#pragma unroll 1
+    for (int x = across.first; x < across.last + team; x += team)
+      prefetch(row + plan.x.clamped(x) * in.channels);
+  }
   double sum = 0;
   double width = 0;
   double height = 0;

@@ -4,6 +4,7 @@
 //     row 0    | r g b r | g b r g | b r g b | ...      a dot product picks one channel's bytes out of a word
 //     row 1    | r g b r | g b r g | b r g b | ...
 //     output     r g b         r g b
+#include "runtime/intrinsics.cuh"
 #include "variants/common/byte_divider.cuh"
 #include "variants/common/warp_row.cuh"
 #include "variants/resize/resizing.cuh"
@@ -30,23 +31,33 @@ template <int ratio, int channels>
 __global__ void __launch_bounds__(warps* warp_size)
     resize_squares(Batch all_in, Batch all_out, Tiling tiling, ByteDivider divider) {
   constexpr int outputs = lane_bytes / ratio;
+  __shared__ uint4 all_rows[warps][ratio][warp_size * lane_vectors];
   const Plane in = all_in.plane(tiling.plane());
   const Plane out = all_out.plane(tiling.plane());
   tiling.for_each(out.row_samples(), out.height, [&](Tile tile) {
     const int64_t y = tile.y + warp_rank();
     if (y >= out.height) return;
 
-    // 1. Load every row.
-    const int64_t first = tile.x * ratio + lane_rank() * lane_bytes;
-    uint4 vectors[ratio][lane_vectors];
+    // 1. Load every row. Lanes fetch vectors side by side, and take their own from shared memory.
+    auto& rows = all_rows[warp_rank()];
 #pragma unroll
     for (int i = 0; i < ratio * lane_vectors; ++i) {
-      const int64_t byte = first + i % lane_vectors * vector_bytes;
-      vectors[i / lane_vectors][i % lane_vectors] =
-          byte < in.row_samples()
-              ? __ldg(reinterpret_cast<const uint4*>(in.row<uint8_t>(y * ratio + i / lane_vectors) + byte))
-              : uint4{};
+      const int vector = i % lane_vectors * warp_size + lane_rank();
+      const int64_t byte = tile.x * ratio + vector * vector_bytes;
+      uint4& to = rows[i / lane_vectors][vector];
+      if (byte < in.row_samples()) {
+        start_copy(&to, reinterpret_cast<const uint4*>(in.row<uint8_t>(y * ratio + i / lane_vectors) + byte));
+      } else {
+        to = {};
+      }
     }
+    finish_copies();
+    __syncwarp();
+    uint4 vectors[ratio][lane_vectors];
+#pragma unroll
+    for (int i = 0; i < ratio * lane_vectors; ++i)
+      vectors[i / lane_vectors][i % lane_vectors] =
+          rows[i / lane_vectors][lane_rank() * lane_vectors + i % lane_vectors];
 
     // 2. Add up each square.
     unsigned sums[outputs];

@@ -23,7 +23,7 @@ __global__ void add_plainly(Plane labels, Tiling tiling, PlainStats::Sums* sums)
   tiling.for_each_element(labels.width, labels.height, [&](int64_t x, int64_t y) {
     const unsigned label = labels.row<unsigned>(y)[x];
     if (label == 0) return;
-    ImageTallies{&sums[label].tally, 1, 0, labels.width}.add(1, Part::run(0, 0, 1), {x, y});
+    sums[label].tally.add(Tally::of(Part::run(0, 0, 1), {x, y}, labels.width, 0));
     Steps::add(sums[label], static_cast<float>(x), static_cast<float>(y));
   });
 }
