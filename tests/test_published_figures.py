@@ -12,7 +12,7 @@ def shares_in(pattern):
     times = {
         (row["workload"], row["variant"]): row.get("real_time")
         for path in (ROOT / "reports").glob(pattern)
-        for row in json.loads(path.read_text())["benchmarks"]
+        for row in json.loads(path.read_text()).get("benchmarks", [])
     }
     return {name: 100 * times[name, "copy"] / time for (name, who), time in times.items() if who == "auto"}
 
@@ -45,7 +45,7 @@ def assert_shares(shares, names, cell):
 
 
 @pytest.mark.parametrize(
-    ("page", "results"), [("README.md", "results/headline.json"), ("docs/performance.md", "full/*.json")]
+    ("page", "results"), [("README.md", "results/*.json"), ("docs/performance.md", "full/*.json")]
 )
 def test_shares_of_a_copy(page, results):
     shares = shares_in(results)
