@@ -8,11 +8,12 @@ import pytest
 from conftest import ROOT
 
 
-def shares_in(pattern):
+def shares_in(*patterns):
     times = {
         (row["workload"], row["variant"]): row.get("real_time")
+        for pattern in patterns
         for path in (ROOT / "reports").glob(pattern)
-        for row in json.loads(path.read_text()).get("benchmarks", [])
+        for row in json.loads(path.read_text())["benchmarks"]
     }
     return {name: 100 * times[name, "copy"] / time for (name, who), time in times.items() if who == "auto"}
 
@@ -45,10 +46,14 @@ def assert_shares(shares, names, cell):
 
 
 @pytest.mark.parametrize(
-    ("page", "results"), [("README.md", "results/*.json"), ("docs/performance.md", "full/*.json")]
+    ("page", "results"),
+    [
+        ("README.md", ["results/headline.json", "results/beside-peers.json"]),
+        ("docs/performance.md", ["full/*.json"]),
+    ],
 )
 def test_shares_of_a_copy(page, results):
-    shares = shares_in(results)
+    shares = shares_in(*results)
     for row in rows_with("share of a copy", page):
         assert_shares(shares, names_in(row), row["share of a copy"])
 
