@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
+from skimage import data
 
 import pixelproof as pp
 
@@ -184,6 +185,49 @@ def test_as_applies_a_librarys_meaning(pixelproof, picture, library, resize, nam
     files = pixelproof.save("in.npy", image), "--got", pixelproof.save("got.npy", resize(image, (23, 17)))
     pixelproof("check", "resize", *files, f"--filter={name}", f"--as={library}")
     pixelproof("check", "resize", *files, f"--filter={name}", status=1)
+
+
+@pytest.mark.parametrize("size", [(23, 17), (50, 7), (90, 77), (53, 20)])
+@pytest.mark.parametrize(
+    ("library", "resize", "name"),
+    [
+        ("pillow", by_pillow(Image.Resampling.BILINEAR), "linear"),
+        ("pillow", by_pillow(Image.Resampling.BICUBIC), "cubic"),
+        ("scipy", by_scipy, "linear"),
+    ],
+)
+def test_as_passes_a_librarys_bytes_but_no_damage(pixelproof, picture, library, resize, name, size):
+    got = np.array(resize(picture, size))
+    flags = pixelproof.save("in.npy", picture), f"--filter={name}", f"--as={library}", "--got"
+    pixelproof("check", "resize", *flags, pixelproof.save("got.npy", got))
+    got[3, 5, 1] ^= 2
+    pixelproof("check", "resize", *flags, pixelproof.save("got.npy", got), status=1)
+
+
+@pytest.mark.parametrize("size", [(23, 17), (90, 77)])
+def test_check_names_weights_in_fixed_point(pixelproof, picture, size):
+    assert finding(pixelproof, picture, cv2.resize(picture, size))[0] == {"quantised-weights"}
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "causes"),
+    [
+        ("NEAREST", (500, 333), {"other-filter", "inexact-coordinates"}),
+        ("BICUBIC", (101, 77), {"other-filter", "antialiased", "other-edge", "rounding-per-pass"}),
+    ],
+)
+def test_rounding_does_not_lead_the_search_astray(pixelproof, name, size, causes):
+    photograph = data.astronaut()[:240, :320]
+    found, closest = finding(pixelproof, photograph, by_pillow(Image.Resampling[name])(photograph, size))
+    assert found == causes
+    assert f"Pillow {name}" in "; ".join(closest["libraries"])
+
+
+@pytest.mark.parametrize(("mapping", "status"), [("half-pixel", 0), ("corner", 1)])
+def test_cv_cuda_takes_nearest_by_centres(pixelproof, picture, mapping, status):
+    got = pp.reference("resize", picture, size=(23, 17), filter="nearest", mapping=mapping)
+    files = pixelproof.save("in.npy", picture), "--got", pixelproof.save("got.npy", got)
+    pixelproof("check", "resize", *files, "--filter=nearest", "--as=cvcuda", status=status)
 
 
 def test_verify_catches_a_function_that_forgets_the_half_pixel():

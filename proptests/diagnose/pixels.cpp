@@ -186,12 +186,15 @@ void try_settings(const Settings& settings, const PixelDefinition& definition, c
   diagnosis.closest = best.front().closest;
   std::vector<std::vector<Cause>>& fits = diagnosis.fits;
   for (const auto& [flags, output, closest] : best) {
+    if (!fits.empty() && closest.mean_error > diagnosis.closest->mean_error) break;
     if (closest.causes.empty()) continue;
+    const bool had_none = fits.empty();
     const Job changed{job.inputs, flags};
     for (const std::vector<Cause>& rest : closest.wrong == 0
                                               ? std::vector<std::vector<Cause>>(1)
                                               : Inquiry(definition, changed, output, got).run())
       std::ranges::copy(rest, std::back_inserter(fits.emplace_back(closest.causes)));
+    if (had_none && !fits.empty()) diagnosis.closest = closest;
   }
   if (fits.empty()) return;
   const std::size_t fewest = std::ranges::min(fits, {}, &std::vector<Cause>::size).size();

@@ -63,23 +63,37 @@ class Search {
         got_(got),
         patches_(patches_of(right, got)) {}
 
-  /// Those with the least error on the patches.
+  /// Those with the least error on the patches. A few misplaced samples can outweigh many that are right, and
+  /// rounding can favour a neighbour; so also the one with the fewest wrong, the nearest library's, and the
+  /// job's own.
   std::vector<Flags> finalists() {
     constexpr std::size_t most = 6;
     std::vector<Flags> tried{job_.flags};
     const auto rank = [&](const Flags& flags) {
       return std::pair(sampled(flags).error, causes_of(flags).size());
     };
+    const auto is_new = [&](const Flags& flags) {
+      return std::ranges::count(tried, shown(flags), [&](const Flags& each) { return shown(each); }) == 0;
+    };
     for (std::optional<Flags> centre; centre != tried.front();) {
       centre = tried.front();
       for (const Flags& flags : settings_.around({job_.inputs, *centre})) {
-        if (std::ranges::count(tried, shown(flags), [&](const Flags& each) { return shown(each); }) == 0)
-          tried.insert(std::ranges::upper_bound(tried, rank(flags), {}, rank), flags);
+        if (is_new(flags)) tried.insert(std::ranges::upper_bound(tried, rank(flags), {}, rank), flags);
       }
     }
     const double least = sampled(tried.front()).error;
+    const Flags most_right = std::ranges::min(tried, {}, [&](const Flags& flags) {
+      return std::pair(sampled(flags).wrong, causes_of(flags).size());
+    });
+    std::vector<Flags> others{job_.flags, most_right};
+    if (const auto known = settings_.known(job_); !known.empty())
+      others.push_back(flags_of(
+          std::ranges::min(known, {}, [&](const Settings::Known& each) { return rank(flags_of(each)); })));
     std::erase_if(tried, [&](const Flags& flags) { return sampled(flags).error > least; });
     tried.resize(std::min(tried.size(), most));
+    for (const Flags& flags : others) {
+      if (is_new(flags)) tried.push_back(flags);
+    }
     return tried;
   }
 
@@ -119,6 +133,7 @@ class Search {
   struct Sampled {
     std::vector<Image> patches;
     double error = 0;
+    int64_t wrong = 0;
   };
 
   const Sampled& sampled(const Flags& flags) {
@@ -127,8 +142,10 @@ class Search {
       const Image got = got_.cropped(patches_[index]);
       const Image& patch =
           found->second.patches.emplace_back(definition_.rounded({job_.inputs, flags}, patches_[index]));
-      for (int64_t sample = 0; sample < got.samples(); ++sample)
+      for (int64_t sample = 0; sample < got.samples(); ++sample) {
         found->second.error += std::pow(error_at(patch, got, sample), 2);
+        found->second.wrong += differs(patch, got, sample) ? 1 : 0;
+      }
     }
     return found->second;
   }
@@ -155,13 +172,17 @@ class Search {
     return causes;
   }
 
+  [[nodiscard]] Flags flags_of(const Settings::Known& known) const {
+    Flags flags = job_.flags;
+    for (const Settings::Searched& each : settings_.searched) flags.erase(each.parameter->name);
+    flags.insert(known.flags.begin(), known.flags.end());
+    return flags;
+  }
+
   Names libraries_like(const Flags& flags) {
     Names names;
-    for (auto [library, theirs] : settings_.known(job_)) {
-      Flags others = job_.flags;
-      for (const Settings::Searched& each : settings_.searched) others.erase(each.parameter->name);
-      theirs.merge(others);
-      if (sampled(theirs).patches == sampled(flags).patches) names.push_back(library);
+    for (const Settings::Known& known : settings_.known(job_)) {
+      if (sampled(flags_of(known)).patches == sampled(flags).patches) names.push_back(known.library);
     }
     return names;
   }
@@ -185,10 +206,8 @@ std::vector<pixelproof::Setting> pixelproof::closest_settings(const Settings& se
   settings_search::Search search(settings, definition, job, right, got);
   std::vector<Setting> best;
   for (const Flags& flags : search.finalists()) best.push_back(search.measured(flags));
-  const auto rank = [](const Setting& each) {
+  std::ranges::stable_sort(best, {}, [](const Setting& each) {
     return std::pair(each.closest.mean_error, each.closest.causes.size());
-  };
-  const auto least = rank(*std::ranges::min_element(best, {}, rank));
-  std::erase_if(best, [&](const Setting& each) { return rank(each) != least; });
+  });
   return best;
 }

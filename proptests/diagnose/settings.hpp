@@ -31,7 +31,7 @@ struct Setting {
   Closest closest;
 };
 
-/// The best, with the fewest changes first; several if they tie. `right` is the job's own output.
+/// A few candidates, by their error and then by their changes. `right` is the job's own output.
 std::vector<Setting> closest_settings(const Settings& settings, const PixelDefinition& definition,
                                       const Job& job, const Image& right, const Image& got);
 

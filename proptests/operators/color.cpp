@@ -120,7 +120,7 @@ const Settings& settings() {
 }
 
 void conventions(Library library, Case& test, Conventions& /*theirs*/) {
-  if (library == Library::opencv || library == Library::cvcuda)
+  if ((library == Library::opencv || library == Library::cvcuda) && into(test.flags) != ColorFormat::gray)
     test.flags.insert({{"matrix", "bt601"}, {"range", "limited"}});
 }
 

@@ -1,8 +1,8 @@
 #include "proptests/operators/resize_faults.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-
-#include <fmt/format.h>
 
 #include "ops/operators/resize.hpp"
 #include "reference/resize.hpp"
@@ -96,58 +96,109 @@ Proxies resized_by(const PixelDefinition& /*definition*/, const Job& job, const 
   return values;
 }
 
-Flags with_resampling(Flags flags, const Resampling& how) {
-  flags["filter"] = name_of(how.filter);
-  flags["mapping"] = name_of(how.mapping);
-  flags["edge"] = name_of(how.edge);
-  flags["cubic"] = fmt::to_string(how.cubic);
-  flags.erase("antialias");
-  if (how.antialias) flags["antialias"] = "";
-  return flags;
-}
-
-std::vector<Flags> settings_around(const Job& job) {
-  const Resampling now = resampling_of(job.flags);
-  std::vector<Flags> all;
-  const auto add = [&](const Resampling& how) {
-    if (conflict_in(how).empty() && how.cubic >= -1 && how.cubic <= 0)
-      all.push_back(with_resampling(job.flags, how));
-  };
-  for (const Mapping centres : {Mapping::half_pixel, Mapping::corner, Mapping::ends}) {
-    for (const ResizeFilter plain : {ResizeFilter::nearest, ResizeFilter::area})
-      add({plain, centres, false, now.edge, now.cubic});
-    for (const bool widens : {false, true}) {
-      for (const Edge rule : {Edge::clamp, Edge::drop}) {
-        add({ResizeFilter::linear, centres, widens, rule, now.cubic});
-        for (const float a : {now.cubic, -0.5F, -0.75F, -1.0F})
-          add({ResizeFilter::cubic, centres, widens, rule, a});
+/// A region of bytes, from `sample(across, down, at)`, where `at(x, y)` is the input in that channel.
+template <class Weights, class Sample>
+Proxies by_tables(const Job& job, const Region& region, Sample sample) {
+  const Image& in = job.inputs[0];
+  const Resampling how = resampling_of(job.flags);
+  const auto [width, height] = size(job.flags);
+  std::vector<Weights> columns;
+  for (int64_t x = region.x; x < region.x + region.width; ++x)
+    columns.emplace_back(ResizedAxis{how, in.width, width}, x);
+  Proxies values;
+  for (int64_t y = region.y; y < region.y + region.height; ++y) {
+    const Weights down({how, in.height, height}, y);
+    for (const Weights& across : columns) {
+      for (int channel = 0; channel < in.channels; ++channel) {
+        const auto at = [&](int64_t column, int64_t row) {
+          return static_cast<int64_t>(in.get(in.index(column, row, channel)));
+        };
+        values.push_back(static_cast<double>(sample(across, down, at)));
       }
     }
   }
-  if (now.filter != ResizeFilter::cubic) return all;
-  for (const float step : {-10.0F, -3.0F, -1.0F, 1.0F, 3.0F, 10.0F})
-    add({now.filter, now.mapping, now.antialias, now.edge, (std::round(now.cubic * 100) + step) / 100});
-  return all;
+  return values;
 }
 
-/// tests/test_resize.py holds the libraries that it finds to these.
-std::vector<Settings::Known> known_resizes(const Job& job) {
-  const Flags smooth{{"antialias", ""}, {"edge", "drop"}};
-  const auto with = [](Flags flags, Flags more) { return flags.merge(more), flags; };
-  const Flags sharp{{"filter", "cubic"}, {"cubic", "-0.75"}};
-  std::vector<Settings::Known> all{
-      {"OpenCV INTER_NEAREST, PyTorch nearest", {{"filter", "nearest"}, {"mapping", "corner"}}},
-      {"OpenCV INTER_NEAREST_EXACT, Pillow NEAREST, PyTorch nearest-exact", {{"filter", "nearest"}}},
-      {"OpenCV INTER_LINEAR, PyTorch bilinear", {}},
-      {"PyTorch bilinear with align_corners, SciPy zoom of order 1", {{"mapping", "ends"}}},
-      {"Pillow BILINEAR, PyTorch bilinear with antialias", smooth},
-      {"OpenCV INTER_CUBIC, PyTorch bicubic", sharp},
-      {"PyTorch bicubic with align_corners", with(sharp, {{"mapping", "ends"}})},
-      {"Pillow BICUBIC, PyTorch bicubic with antialias", with(smooth, {{"filter", "cubic"}})}};
-  if (const auto [width, height] = size(job.flags);
-      width <= job.inputs[0].width && height <= job.inputs[0].height)
-    all.push_back({"OpenCV INTER_AREA", {{"filter", "area"}}});
-  return all;
+/// One of Pillow's passes over bytes. Either may come first.
+class LongWeights {
+ public:
+  LongWeights(const ResizedAxis& axis, int64_t output) {
+    const Mean mean(Centres::exact, axis, output);
+    for (const auto& [input, weight] : mean.weights)
+      weights_.emplace_back(input, std::llround(std::ldexp(weight / mean.total, bits)));
+  }
+
+  template <class Sample>
+  [[nodiscard]] int64_t byte_from(Sample sample) const {
+    int64_t sum = 1 << (bits - 1);
+    for (const auto& [input, weight] : weights_) sum += weight * sample(input);
+    return std::clamp<int64_t>(sum >> bits, 0, 255);
+  }
+
+ private:
+  static constexpr int bits = 22;
+  std::vector<std::pair<int64_t, int64_t>> weights_;
+};
+
+template <Passes passes>
+Proxies by_long_weights(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
+  return by_tables<LongWeights>(job, region, [](const LongWeights& across, const LongWeights& down, auto at) {
+    if (passes == Passes::columns_first)
+      return across.byte_from([&](int64_t x) { return down.byte_from([&](int64_t y) { return at(x, y); }); });
+    return down.byte_from([&](int64_t y) { return across.byte_from([&](int64_t x) { return at(x, y); }); });
+  });
+}
+
+/// OpenCV's two linear taps, whose weights have 11 bits.
+struct ShortWeights {
+  ShortWeights(const ResizedAxis& axis, int64_t output) {
+    const double step = 1 / (static_cast<double>(axis.outputs) / static_cast<double>(axis.inputs));
+    const auto centre = static_cast<float>((static_cast<double>(output) + 0.5) * step - 0.5);
+    const float before = std::floor(centre);
+    const auto tap = [&](int64_t input, float weight) {
+      return std::pair<int64_t, int64_t>(std::clamp<int64_t>(input, 0, axis.inputs - 1),
+                                         std::lrint(weight * 2048));
+    };
+    taps = {tap(static_cast<int64_t>(before), 1 - (centre - before)),
+            tap(static_cast<int64_t>(before) + 1, centre - before)};
+  }
+
+  std::array<std::pair<int64_t, int64_t>, 2> taps;
+};
+
+Proxies by_short_weights(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
+  return by_tables<ShortWeights>(job, region,
+                                 [](const ShortWeights& across, const ShortWeights& down, auto at) {
+                                   int64_t quarters = 2;
+                                   for (const auto& [y, row_weight] : down.taps) {
+                                     int64_t line = 0;
+                                     for (const auto& [x, weight] : across.taps) line += weight * at(x, y);
+                                     quarters += row_weight * (line >> 4) >> 16;
+                                   }
+                                   return quarters >> 2;
+                                 });
+}
+
+/// The integer arithmetic of libraries, which has no place for another type or a normalisation.
+void add_fixed_point(const Job& job, std::vector<Suspect>& all) {
+  const ResizeParameters how = parameters_of(job.flags, job.inputs[0].type);
+  const auto are_all = [](const std::vector<float>& each, float value) {
+    return std::ranges::count(each, value) == std::ssize(each);
+  };
+  if (job.inputs[0].type != Type::u8 || parameter::to(job.flags, Type::u8) != Type::u8 ||
+      !are_all(how.mean, 0) || !are_all(how.std, 1))
+    return;
+  all.push_back(by_arithmetic({"rounding-per-pass", "it rounds the rows first, with weights of 22 bits"},
+                              by_long_weights<Passes::rows_first>));
+  all.push_back(by_arithmetic({"rounding-per-pass", "it rounds the columns first, with weights of 22 bits"},
+                              by_long_weights<Passes::columns_first>));
+  const Resampling& kind = how.resampling;
+  if (kind.filter == ResizeFilter::linear && kind.mapping == Mapping::half_pixel && !kind.antialias)
+    all.push_back(
+        by_arithmetic({"quantised-weights",
+                       "its weights have 11 bits, and it truncates each row's term to a quarter level"},
+                      by_short_weights));
 }
 
 }  // namespace
@@ -171,36 +222,8 @@ std::vector<Suspect> suspects(const Job& job) {
                               resized_by<Centres::exact, Passes::rows_first>));
   all.push_back(by_arithmetic({"rounding-per-pass", "it rounds after the columns, and again after the rows"},
                               resized_by<Centres::exact, Passes::columns_first>));
+  add_fixed_point(job, all);
   return all;
-}
-
-const Settings& settings() {
-  static const Settings all{{{&filter, "other-filter"},
-                             {&mapping, "other-mapping"},
-                             {&antialias, "antialiased", "no-antialias"},
-                             {&edge, "other-edge"},
-                             {&cubic, "other-cubic"}},
-                            settings_around,
-                            known_resizes,
-                            1};
-  return all;
-}
-
-void conventions(Library library, Case& test, Conventions& theirs) {
-  Flags& flags = test.flags;
-  const bool is_nearest = filter(flags) == ResizeFilter::nearest;
-  if (library == Library::pillow && !is_nearest && filter(flags) != ResizeFilter::area)
-    flags.emplace("antialias", "");
-  if (library == Library::pillow) theirs.excused = {"rounding-per-pass", "other-tie-rule"};
-  if (library == Library::scipy) flags.emplace("mapping", "ends");
-  if (library == Library::pixelproof || library == Library::npp) return;
-  if (is_floating(test.first_input().type) || library == Library::opencv) theirs.claim = Accuracy::bounded;
-  if (antialias(flags)) {
-    flags.emplace("edge", "drop");
-  } else if (library != Library::pillow) {
-    flags.emplace("cubic", "-0.75");
-    if (is_nearest) flags.emplace("mapping", "corner");
-  }
 }
 
 }  // namespace pixelproof::resize_op
