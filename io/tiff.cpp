@@ -10,6 +10,7 @@
 #include <tiffio.hxx>
 
 #include "io/pictures.hpp"
+#include "io/tiff_stack.hpp"
 #include "ops/refuse.hpp"
 
 namespace pixelproof {
@@ -81,14 +82,6 @@ Tiff open_tiff(std::istringstream& stream) {
   check(tiff != nullptr);
   if (field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH) > 1) refuse("it is a volume; save the stack as .npy");
   return tiff;
-}
-
-/// ImageJ says there how its pages divide into channels, slices and frames.
-int imagej_count(const std::string& description, const std::string& key) {
-  const std::size_t at = description.find("\n" + key + "=");
-  return description.starts_with("ImageJ=") && at != std::string::npos
-             ? static_cast<int>(std::strtol(&description[at + key.size() + 2], nullptr, 10))
-             : 1;
 }
 
 /// The library turns YCbCr into RGB.
@@ -252,16 +245,15 @@ StoredFile decode_tiff_pages(const std::string& contents, Use use) {
   std::istringstream stream(contents);
   const Tiff tiff = open_tiff(stream);
   const std::string description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
-  if (std::ranges::count_if(std::array{"channels", "slices", "frames"},
-                            [&](const char* axis) { return imagej_count(description, axis) > 1; }) > 1)
-    refuse("its pages are of several channels or times; save one stack of them");
   StoredFile file{{}, Axes::nhw};
   do {
     Picture page = read_picture(tiff, contents, use);
     if (file.images.empty()) file.meaning = page.meaning, file.notes = page.notes;
     file.images.push_back(std::move(page.image));
   } while (turn_page(tiff));
-  if (std::ssize(file.images) < imagej_count(description, "images"))
+  const std::vector<std::int64_t> axes = stack_axes(description, file.images.front());
+  if (axes.size() > 1) refuse("its pages are of several channels or times; save one stack of them");
+  if (!axes.empty() && std::ssize(file.images) < axes.front())
     refuse("it lists only some of its pages; save the stack as .npy");
   return file;
 }

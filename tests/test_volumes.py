@@ -81,12 +81,21 @@ def test_a_wide_value_is_one_class_in_every_slice(pixelproof):
     assert pixelproof.run("label", volume, connectivity=6, join="equal").tolist() == [[[1, 2]], [[2, 2]]]
 
 
+@pytest.mark.parametrize("dialect", [{}, {"imagej": True}, {"ome": True}])
+def test_a_stack_may_run_along_one_axis_only(pixelproof, dialect):
+    run = ("run", "label", "in.tif", "--connectivity=6", "-o", "out.npy")
+    tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((5, 2, 6, 7), "u1"), **dialect)
+    pixelproof.refuses("several channels or times", *run)
+    tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((1, 5, 1, 6, 7), "u1"), **dialect)
+    pixelproof(*run)
+    assert np.array_equal(np.load(pixelproof.folder / "out.npy"), np.ones((5, 6, 7)))
+
+
 def test_what_is_no_volume_is_refused(pixelproof):
     run = ("run", "label", "in.tif", "--connectivity=6", "-o", "out.npy")
-    tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((5, 2, 6, 7), "u1"), imagej=True)
-    pixelproof.refuses("several channels or times", *run)
-    tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((5, 6, 7), "u1"), imagej=True, truncate=True)
-    pixelproof.refuses("only some of its pages", *run)
+    for imagej in False, True:
+        tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((5, 6, 7), "u1"), imagej=imagej, truncate=True)
+        pixelproof.refuses("only some of its pages", *run)
     for append, side in enumerate((6, 7)):
         tifffile.imwrite(pixelproof.folder / "in.tif", np.ones((side, side), "u1"), append=bool(append))
     pixelproof.refuses("slice 1 differs", *run)

@@ -205,9 +205,13 @@ std::vector<pixelproof::Setting> pixelproof::closest_settings(const Settings& se
                                                               const Image& got) {
   settings_search::Search search(settings, definition, job, right, got);
   std::vector<Setting> best;
-  for (const Flags& flags : search.finalists()) best.push_back(search.measured(flags));
-  std::ranges::stable_sort(best, {}, [](const Setting& each) {
+  const auto rank = [](const Setting& each) {
     return std::pair(each.closest.mean_error, each.closest.causes.size());
-  });
+  };
+  for (const Flags& flags : search.finalists()) {
+    Setting setting = search.measured(flags);
+    const auto place = std::ranges::upper_bound(best, rank(setting), {}, rank);
+    best.insert(place, std::move(setting));
+  }
   return best;
 }
