@@ -162,6 +162,27 @@ def test_check_takes_a_table_as_pandas_saves_it(pixelproof):
     assert "right" in pixelproof("check", "measure", *files, "--variance", "--got=got.csv").stdout
 
 
+def test_a_librarys_sums_may_round_but_not_be_wrong(pixelproof):
+    image = (data.coins() / 255).astype("f4")
+    labels, count = ndimage.label(image > 0.5)
+    present = np.arange(1, count + 1)
+    table = pandas.DataFrame(
+        {
+            "label": present,
+            "sum": ndimage.sum_labels(image, labels, present),
+            "variance": ndimage.variance(image, labels, present),
+        }
+    )
+    files = pixelproof.save("in.npy", image), "--labels", pixelproof.save("labels.npy", labels)
+    check = "check", "measure", *files, "--variance", "--got=got.csv"
+    table.to_csv(pixelproof.folder / "got.csv")
+    pixelproof(*check, status=1)
+    assert "a convention, and no fault: narrow-accumulator" in pixelproof(*check, "--as=scipy").stdout
+    table.loc[count - 1, "sum"] *= 1.01
+    table.to_csv(pixelproof.folder / "got.csv")
+    pixelproof(*check, "--as=scipy", status=1)
+
+
 def test_a_function_is_held_to_its_claim():
     def sums(image, labels):
         present = np.unique(labels[labels != 0])

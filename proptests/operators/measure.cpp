@@ -78,8 +78,11 @@ Diagnosis diagnose(const Job& job, const Answer& right, const Answer& got) {
   return wrong_stats();
 }
 
-/// Labels are given, so no library may renumber them.
-void conventions(Library /*library*/, Case& /*test*/, Conventions& theirs) { theirs = {}; }
+/// Labels are given, so no library may renumber them; but none promises exact sums.
+void conventions(Library library, Case& /*test*/, Conventions& theirs) {
+  theirs = {};
+  if (library != Library::pixelproof) theirs.excused = {"narrow-accumulator"};
+}
 
 const bool attached =
     attach(MeasureProblem::op, {.generate = generate,
