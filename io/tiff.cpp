@@ -245,14 +245,13 @@ StoredFile decode_tiff_pages(const std::string& contents, Use use) {
   std::istringstream stream(contents);
   const Tiff tiff = open_tiff(stream);
   const std::string description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
-  StoredFile file{{}, Axes::nhw};
-  do {
-    Picture page = read_picture(tiff, contents, use);
-    if (file.images.empty()) file.meaning = page.meaning, file.notes = page.notes;
-    file.images.push_back(std::move(page.image));
-  } while (turn_page(tiff));
-  const std::vector<std::int64_t> axes = stack_axes(description, file.images.front());
+  Picture first = read_picture(tiff, contents, use);
+  const std::vector<std::int64_t> axes = stack_axes(description, first.image);
   if (axes.size() > 1) refuse("its pages are of several channels or times; save one stack of them");
+  StoredFile file{{}, Axes::nhw};
+  file.meaning = first.meaning, file.notes = first.notes;
+  file.images.push_back(std::move(first.image));
+  while (turn_page(tiff)) file.images.push_back(read_picture(tiff, contents, use).image);
   if (!axes.empty() && std::ssize(file.images) < axes.front())
     refuse("it lists only some of its pages; save the stack as .npy");
   return file;

@@ -45,8 +45,9 @@ Rational centre_of(Centres centres, const ResizedAxis& axis, int64_t output) {
 }
 
 /// Whole weights, so that in doubles small sums are exact, and ties stay ties.
+template <Centres centres>
 struct Mean {
-  Mean(Centres centres, const ResizedAxis& axis, int64_t output) {
+  Mean(const ResizedAxis& axis, int64_t output) {
     const reference::Taps taps = axis.taps_around(output, centre_of(centres, axis, output));
     for (const auto& [input, weight] : taps.weights) weights.emplace_back(input, weight.get_d());
     total = taps.total.get_d();
@@ -63,40 +64,8 @@ struct Mean {
   double total;
 };
 
-template <Centres centres, Passes passes>
-Proxies resized_by(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
-  const Image& in = job.inputs[0];
-  const ResizeParameters how = parameters_of(job.flags, in.type);
-  const auto [width, height] = size(job.flags);
-  const auto of_channel = [](const std::vector<float>& each, int channel) {
-    return each[each.size() == 1 ? 0 : channel];
-  };
-  std::vector<Mean> columns;
-  for (int64_t x = region.x; x < region.x + region.width; ++x)
-    columns.emplace_back(centres, ResizedAxis{how.resampling, in.width, width}, x);
-  Proxies values;
-  for (int64_t y = region.y; y < region.y + region.height; ++y) {
-    const Mean row(centres, {how.resampling, in.height, height}, y);
-    for (int64_t sample = 0; sample < region.width * in.channels; ++sample) {
-      const auto channel = static_cast<int>(sample % in.channels);
-      const bool down_first = passes == Passes::columns_first;
-      const Mean& first = down_first ? row : columns[sample / in.channels];
-      const Mean& second = down_first ? columns[sample / in.channels] : row;
-      const double sum = second.sum_of([&](int64_t outer) {
-        const double line = first.sum_of([&](int64_t inner) {
-          return in.get(down_first ? in.index(outer, inner, channel) : in.index(inner, outer, channel));
-        });
-        return passes == Passes::one ? line
-                                     : reference::round_once(line / first.total, in.type, how.rounding);
-      });
-      const double level = sum / (second.total * (passes == Passes::one ? first.total : 1));
-      values.push_back((level - of_channel(how.mean, channel)) / of_channel(how.std, channel));
-    }
-  }
-  return values;
-}
-
-/// A region of bytes, from `sample(across, down, at)`, where `at(x, y)` is the input in that channel.
+/// A region, from `sample(across, down, at, channel)`. `Weights(axis, output)` gives `across` and `down`, and
+/// `at(x, y)` is the input in that channel.
 template <class Weights, class Sample>
 Proxies by_tables(const Job& job, const Region& region, Sample sample) {
   const Image& in = job.inputs[0];
@@ -110,21 +79,41 @@ Proxies by_tables(const Job& job, const Region& region, Sample sample) {
     const Weights down({how, in.height, height}, y);
     for (const Weights& across : columns) {
       for (int channel = 0; channel < in.channels; ++channel) {
-        const auto at = [&](int64_t column, int64_t row) {
-          return static_cast<int64_t>(in.get(in.index(column, row, channel)));
-        };
-        values.push_back(static_cast<double>(sample(across, down, at)));
+        const auto at = [&](int64_t column, int64_t row) { return in.get(in.index(column, row, channel)); };
+        values.push_back(static_cast<double>(sample(across, down, at, channel)));
       }
     }
   }
   return values;
 }
 
+template <Centres centres, Passes passes>
+Proxies resized_by(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
+  const Type type = job.inputs[0].type;
+  const ResizeParameters how = parameters_of(job.flags, type);
+  const auto of_channel = [](const std::vector<float>& each, int channel) {
+    return each[each.size() == 1 ? 0 : channel];
+  };
+  const auto sample = [&](const auto& across, const auto& down, auto at, int channel) {
+    const bool down_first = passes == Passes::columns_first;
+    const auto& first = down_first ? down : across;
+    const auto& second = down_first ? across : down;
+    const double sum = second.sum_of([&](int64_t outer) {
+      const double line =
+          first.sum_of([&](int64_t inner) { return down_first ? at(outer, inner) : at(inner, outer); });
+      return passes == Passes::one ? line : reference::round_once(line / first.total, type, how.rounding);
+    });
+    const double level = sum / (second.total * (passes == Passes::one ? first.total : 1));
+    return (level - of_channel(how.mean, channel)) / of_channel(how.std, channel);
+  };
+  return by_tables<Mean<centres>>(job, region, sample);
+}
+
 /// One of Pillow's passes over bytes. Either may come first.
 class LongWeights {
  public:
   LongWeights(const ResizedAxis& axis, int64_t output) {
-    const Mean mean(Centres::exact, axis, output);
+    const Mean<Centres::exact> mean(axis, output);
     for (const auto& [input, weight] : mean.weights)
       weights_.emplace_back(input, std::llround(std::ldexp(weight / mean.total, bits)));
   }
@@ -132,7 +121,7 @@ class LongWeights {
   template <class Sample>
   [[nodiscard]] int64_t byte_from(Sample sample) const {
     int64_t sum = 1 << (bits - 1);
-    for (const auto& [input, weight] : weights_) sum += weight * sample(input);
+    for (const auto& [input, weight] : weights_) sum += weight * static_cast<int64_t>(sample(input));
     return std::clamp<int64_t>(sum >> bits, 0, 255);
   }
 
@@ -143,11 +132,12 @@ class LongWeights {
 
 template <Passes passes>
 Proxies by_long_weights(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
-  return by_tables<LongWeights>(job, region, [](const LongWeights& across, const LongWeights& down, auto at) {
+  const auto sample = [](const LongWeights& across, const LongWeights& down, auto at, int /*channel*/) {
     if (passes == Passes::columns_first)
       return across.byte_from([&](int64_t x) { return down.byte_from([&](int64_t y) { return at(x, y); }); });
     return down.byte_from([&](int64_t y) { return across.byte_from([&](int64_t x) { return at(x, y); }); });
-  });
+  };
+  return by_tables<LongWeights>(job, region, sample);
 }
 
 /// OpenCV's two linear taps, whose weights have 11 bits.
@@ -168,16 +158,16 @@ struct ShortWeights {
 };
 
 Proxies by_short_weights(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
-  return by_tables<ShortWeights>(job, region,
-                                 [](const ShortWeights& across, const ShortWeights& down, auto at) {
-                                   int64_t quarters = 2;
-                                   for (const auto& [y, row_weight] : down.taps) {
-                                     int64_t line = 0;
-                                     for (const auto& [x, weight] : across.taps) line += weight * at(x, y);
-                                     quarters += row_weight * (line >> 4) >> 16;
-                                   }
-                                   return quarters >> 2;
-                                 });
+  const auto sample = [](const ShortWeights& across, const ShortWeights& down, auto at, int /*channel*/) {
+    int64_t quarters = 2;
+    for (const auto& [y, row_weight] : down.taps) {
+      int64_t line = 0;
+      for (const auto& [x, weight] : across.taps) line += weight * static_cast<int64_t>(at(x, y));
+      quarters += row_weight * (line >> 4) >> 16;
+    }
+    return quarters >> 2;
+  };
+  return by_tables<ShortWeights>(job, region, sample);
 }
 
 /// The integer arithmetic of libraries, which has no place for another type or a normalisation.
