@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pixelproof VERSION 0.1.0 LANGUAGES C CXX)
+project(pixelproof VERSION 0.2.0 LANGUAGES C CXX)
 
 option(PIXELPROOF_GPU "Build the GPU back end, beside the simulator" ON)
 option(PIXELPROOF_TESTS "Build the tests" ON)
@@ -66,6 +66,11 @@ endif()
 # These loop over gigabytes.
 set_source_files_properties(harness/compare/pixels.cpp harness/compare/error_bounds.cpp reference/ball_sums.cpp reference/proxy.cpp
                             reference/pixel_definition.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(proptests/diagnose/linear_values.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
+# Eigen's solvers are slow to compile, and to run without inlining.
+set_source_files_properties(proptests/diagnose/least_squares.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 # GCC 12 sees an overrun inside Boost's XML writer that is not there.
 set_source_files_properties(cli/junit.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds SKIP_PRECOMPILE_HEADERS ON
                             SKIP_UNITY_BUILD_INCLUSION ON)
@@ -87,7 +92,8 @@ else()
 endif()
 target_precompile_headers(suite PRIVATE <algorithm> <filesystem> <functional> <map> <Eigen/Core> <fmt/format.h> <gmpxx.h>
                       <nlohmann/json.hpp>)
-target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}" PRIVATE PIXELPROOF_NVCC="${CMAKE_CUDA_COMPILER}")
+target_compile_definitions(suite PUBLIC PIXELPROOF_VERSION="${PROJECT_VERSION}" PRIVATE PIXELPROOF_NVCC="${CMAKE_CUDA_COMPILER}"
+                           PIXELPROOF_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 
 # Only programs can link RapidCheck, so Python's module leaves this part out.
 pixelproof_units(sources proptests/*.cpp proptests/*/*.cpp)

@@ -1,6 +1,7 @@
 #include "bench/contest.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -9,7 +10,6 @@
 #include "bench/timing.hpp"
 #include "harness/selection.hpp"
 #include "runtime/device.hpp"
-#include "runtime/hash.hpp"
 #include "runtime/module.hpp"
 
 namespace pixelproof {
@@ -19,22 +19,46 @@ constexpr std::uint8_t poison = 0xcd;
 /// Below this, the gaps between launches would be a large part of the time, so a graph replays the work.
 constexpr std::int64_t small_bytes = 1 << 20;
 
-/// Each input read once, and each output written once.
-std::int64_t least_traffic(const Case& test) {
+/// Enough to tell a difference of 10%.
+constexpr Effort brief_effort{5, {.fewest = 3, .most = 9, .precision = 0.01, .seconds = 0.001}};
+
+/// Each input read once, but for the rows that no output needs, and each output written once.
+std::int64_t least_traffic(const Case& test, double rows_read) {
   std::int64_t bytes = 0;
   for (std::size_t item = 0; item < test.items.size(); ++item) {
-    for (const Image& input : test.items[item].inputs) bytes += input.byte_count();
+    for (const Image& input : test.items[item].inputs)
+      bytes += std::llround(rows_read * static_cast<double>(input.byte_count()));
     bytes += test.output_shape(item).byte_count();
   }
   return bytes;
 }
 
+/// Everything about a drawn workload but its samples.
+Json describe_drawn(const Drawn& drawn, const Case& test) {
+  Json described = Case{test.op, test.flags, {}, test.placement};
+  for (const char* key : {"op", "items"}) described.erase(key);
+  std::int64_t samples = 0;
+  for (std::size_t item = 0; item < test.items.size(); ++item) samples += test.output_shape(item).samples();
+  for (const Image& input : test.items.front().inputs) {
+    described["inputs"].push_back({{"type", name_of(input.type)},
+                                   {"width", input.width},
+                                   {"height", input.height},
+                                   {"channels", input.channels}});
+  }
+  described.update({{"images", test.items.size()},
+                    {"content", drawn.content},
+                    {"again", drawn.again},
+                    {"taps", drawn.demands.taps},
+                    {"samples", samples}});
+  return described;
+}
+
 /// A case on the device, with the means to judge its output.
 struct Arena {
-  Arena(Case made, std::string_view baseline)
+  Arena(Case made, std::optional<Expected> expected, std::string_view baseline, Stopwatch& watch)
       : test(std::move(made)),
-        stage(test, stopwatch().stream(), poison),
-        check(test, stage, stopwatch(), baseline) {}
+        stage(test, watch.stream(), poison),
+        check(test, stage, watch, baseline, expected ? *expected : expected.emplace(test)) {}
 
   Case test;
   Stage stage;
@@ -50,6 +74,7 @@ struct Contestant {
   CallInfo call{};
   OutputCheck::Result check{};
   std::vector<Answer> first_answers{};  ///< A visitor's.
+  bool hashed_only = false;             ///< How far its output is from the right one is not worked out.
 
   [[nodiscard]] std::string row_name() const { return (info.role == Role::peer ? "peer-" : "") + info.name; }
   /// What another library would do inside a capture is not documented.
@@ -70,50 +95,82 @@ struct Contestant {
     }
     arena->stage.poison_outputs();
     call = arena->stage.run({.variant = info.name, .scratch = {scratch.data(), scratch.size()}});
-    if (!info.timed_only) return arena->check.judge(standard());
-    // It was given another task than the workload, so the workload's answer says nothing of it.
-    std::uint64_t hash = 0;
-    for (const Buffer* buffer : arena->stage.output_buffers()) hash = fold(hash, stopwatch().hash(*buffer));
-    return {hash};
+    // One that is only timed was given another task, so the workload's answer says nothing of it.
+    if (info.timed_only || hashed_only) return {arena->check.hash()};
+    return arena->check.judge(standard());
   }
+
+  /// The fields that say what it is, and how its output fared. `again` is from a run after the first.
+  [[nodiscard]] Json describe(const std::optional<OutputCheck::Result>& again) const {
+    const OutputCheck::Result& last = again ? *again : check;
+    const OutputCheck::Result& worse = check.keeps_claim ? last : check;
+    const bool repeated = last.hash == check.hash;
+    const bool judged = !info.timed_only && (!hashed_only || (repeated && arena->check.is_right(last.hash)));
+    Json row{{"variant", info.name},
+             {"role", name_of(info.role)},
+             {"accuracy", name_of(info.accuracy)},
+             {"repeatability", name_of(info.repeatability)},
+             {"library", info.library},
+             {"note", info.note},
+             {"chosen", call.variant},
+             {"scratch_bytes", call.scratch_bytes},
+             {"output_hash", fmt::format("{:016x}", last.hash)},
+             {"check", judged ? "exact" : "not judged"}};
+    if (again) row["repeated"] = repeated;
+    if (worse.difference) {
+      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"},
+                  {"difference", pixelproof::describe(*worse.difference)},
+                  {"worst_error", worse.difference->worst},
+                  {"error_unit", worse.difference->unit}});
+    }
+    // A peer's wrong answer is a result to publish. Anyone else's is an error.
+    if (info.role != Role::peer &&
+        (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
+      row.update({{"check", "wrong"},
+                  {"error_occurred", true},
+                  {"error_message", row.value("difference", "two runs gave different bits")}});
+    }
+    return row;
+  }
+
+  void add_note(const std::string& note) { info.note += (info.note.empty() ? "" : "; ") + note; }
 };
 
 class Contest {
  public:
-  Contest(const Workload& workload, const BenchSettings& settings)
+  Contest(const Workload& workload, Prepared prepared, const BenchSettings& settings, Stopwatch& watch)
       : workload_(workload),
         settings_(settings),
-        arena_(workload.make(), workload.baseline),
-        bytes_(least_traffic(arena_.test)) {}
+        watch_(watch),
+        gpu_(watch.describe()),
+        arena_(std::move(prepared.test), std::move(prepared.expected), workload.baseline, watch),
+        bytes_(least_traffic(arena_.test, workload.drawn ? workload.drawn->demands.rows_read : 1)),
+        probes_(std::move(prepared.probes)) {
+    for (const Case& probe : probes_) probe_stages_.emplace_back(probe, watch.stream(), poison);
+  }
 
   Json run() {
     enter({auto_info(), &arena_});
-    for (const RegisteredVariant* variant : variants(workload_.op, Backend::gpu)) {
-      const bool wanted = settings_.variants.empty() ? variant->info.role != Role::flawed
-                                                     : variant->info.role == Role::user ||
-                                                           matches(settings_.variants, variant->info.name);
-      if (settings_.variants.empty() && std::ranges::count(workload_.too_slow, variant->info.name) != 0) {
-        untimed_.push_back({{"name", workload_.name + "/" + variant->info.name},
-                            {"variant", variant->info.name},
-                            {"role", name_of(variant->info.role)},
-                            {"skipped", true},
-                            {"check", "not run"},
-                            {"note", "it would take minutes"}});
-        continue;
+    for (const RegisteredVariant* variant : variants(workload_.op, watch_.stream().backend)) {
+      const VariantInfo& info = variant->info;
+      if (settings_.variants.empty() && std::ranges::count(workload_.too_slow, info.name) != 0) {
+        skip(info, "it would take minutes");
+      } else if (is_wanted(info)) {
+        enter_somehow({info, &arena_});
       }
-      if (wanted) enter_somehow({variant->info, &arena_});
     }
     for (const Visitor& visitor : settings_.visitors) enter_somehow({visitor.info, &arena_, &visitor});
-    const Buffer from((bytes_ + 31) / 32 * 16, stopwatch().stream());
-    const Buffer to(from.size(), stopwatch().stream());
+    const Buffer from((bytes_ + 31) / 32 * 16, watch_.stream());
+    const Buffer to(from.size(), watch_.stream());
     std::vector<Timed> entries{entry(
-                                   "copy", [&] { stopwatch().copy_by_engine(to, from); }, true),
-                               entry("copy", [&] { stopwatch().copy_by_kernel(to, from); }, true)};
+                                   "copy", [&] { watch_.copy_by_engine(to, from); }, true),
+                               entry("copy", [&] { watch_.copy_by_kernel(to, from); }, true)};
     for (const Contestant& each : contestants_) {
       entries.push_back(entry(each.row_name(), work_of(each), each.capturable()));
       entries.back().on_host = each.visitor != nullptr && each.visitor->on_host;
     }
-    std::vector<Json> timed = time_interleaved(stopwatch(), entries, !settings_.warm);
+    std::vector<Json> timed =
+        time_interleaved(watch_, entries, !settings_.warm, workload_.drawn ? brief_effort : Effort{});
 
     const bool engine_wins = timed[0].at("real_time") <= timed[1].at("real_time");
     Json rows = Json::array({timed[engine_wins ? 0 : 1]});
@@ -124,12 +181,76 @@ class Contest {
       timed[index + 2].update(describe_after_timing(contestants_[index], timed[index + 2]));
       rows.push_back(timed[index + 2]);
     }
-    for (const Json& failure : untimed_) rows.push_back(failure);
+    for (const Json& row : out_early_) rows.push_back(row);
     for (Json& row : rows) finish(row);
     return rows;
   }
 
  private:
+  [[nodiscard]] bool is_wanted(const VariantInfo& info) const {
+    if (info.role == Role::user) return true;
+    if (!settings_.variants.empty()) return matches(settings_.variants, info.name);
+    // The sweep asks what `auto` should have picked, which is never an inexact variant.
+    if (workload_.drawn && info.role == Role::own) return info.accuracy == Accuracy::exact;
+    return info.role != Role::flawed;
+  }
+
+  void skip(const VariantInfo& info, const std::string& reason) {
+    out_early_.push_back({{"name", workload_.name + "/" + Contestant{info, &arena_}.row_name()},
+                          {"variant", info.name},
+                          {"role", name_of(info.role)},
+                          {"skipped", true},
+                          {"check", "not run"},
+                          {"note", reason}});
+  }
+
+  /// In the sweep, a variant that was not named gets no more time once it has plainly lost.
+  [[nodiscard]] bool may_drop(const Contestant& contestant) const {
+    return auto_seconds_ && settings_.variants.empty() && contestant.visitor == nullptr;
+  }
+
+  /// Whether a small part of the workload takes it longer than the whole takes `auto`.
+  bool loses_on_a_probe(const std::string& variant) {
+    constexpr double launch_seconds = 1e-4;
+    arena_.stage.run({.variant = variant, .dry_run = true});  // Throws unless it takes the whole.
+    return std::ranges::any_of(probe_stages_, [&](Stage& stage) {
+      try {
+        stage.run({.variant = variant, .dry_run = true});
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::not_accepted) throw;
+        return false;
+      }
+      const auto is_slow = [&](bool hold) {
+        return watch_.time([&] { stage.run({.variant = variant}); }, false, hold).seconds >
+               *auto_seconds_ + launch_seconds;
+      };
+      return is_slow(false) && is_slow(true);  // The first run may also load its kernels.
+    });
+  }
+
+  /// Takes one sample of a drawn workload, and makes a row of it if that is so slow that more would be
+  /// wasted.
+  bool ends_after_one_sample(Contestant& contestant) {
+    constexpr double lost_ratio = 3;
+    constexpr double slow_seconds = 0.02;
+    const bool is_auto = contestant.info.name == "auto";
+    if (!workload_.drawn || !(is_auto || may_drop(contestant))) return false;
+    const Sample sample = watch_.time(work_of(contestant), !settings_.warm, true);
+    if (is_auto) auto_seconds_ = sample.seconds;
+    const bool has_lost = sample.seconds > lost_ratio * *auto_seconds_;
+    if (!has_lost && sample.seconds < slow_seconds) return false;
+    contestant.add_note("dropped after one slow sample");
+    Json& row = out_early_.emplace_back(contestant.describe(std::nullopt));
+    row.update({{"name", workload_.name + "/" + contestant.row_name()},
+                {"real_time", 1e6 * sample.seconds},
+                {"time_unit", "us"},
+                {"rounds", {1e6 * sample.seconds}},
+                {"samples", 1},
+                {"noise", nullptr},
+                {"held", sample.held}});
+    return true;
+  }
+
   /// Runs and checks a variant, unless it does not take the workload.
   bool enter(Contestant contestant) {
     const VariantInfo& info = contestant.info;
@@ -139,34 +260,39 @@ class Contest {
         if (!visit) return false;
         contestant.visit = *visit;
       }
+      if (may_drop(contestant) && loses_on_a_probe(info.name)) {
+        skip(info, "a small part of the workload took it longer than the whole took auto");
+        return true;
+      }
+      contestant.hashed_only = workload_.drawn && info.role == Role::peer && contestant.visitor == nullptr;
       contestant.check = contestant.try_out();
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::not_accepted) return false;
-      synchronize(stopwatch().stream());  // Throws if nothing more can run.
-      untimed_.push_back({{"name", workload_.name + "/" + contestant.row_name()},
-                          {"variant", info.name},
-                          {"role", name_of(info.role)},
-                          {"error_occurred", true},
-                          {"error_message", error.what()}});
+      synchronize(watch_.stream());  // Throws if nothing more can run.
+      out_early_.push_back({{"name", workload_.name + "/" + contestant.row_name()},
+                            {"variant", info.name},
+                            {"role", name_of(info.role)},
+                            {"error_occurred", true},
+                            {"error_message", error.what()}});
       return true;
     }
-    contestant.scratch = Buffer(contestant.call.scratch_bytes, stopwatch().stream());
-    contestants_.push_back(std::move(contestant));
+    contestant.scratch = Buffer(contestant.call.scratch_bytes, watch_.stream());
+    if (!ends_after_one_sample(contestant)) contestants_.push_back(std::move(contestant));
     return true;
   }
 
   /// A peer that does not take the workload as it is gets the flags that it has for peers.
   void enter_somehow(Contestant contestant) {
-    VariantInfo& info = contestant.info;
+    const VariantInfo& info = contestant.info;
     if (enter({info, contestant.arena, contestant.visitor}) || info.role != Role::peer ||
         workload_.for_peers.empty())
       return;
     if (!peers_arena_) {
       Case changed = arena_.test;
       for (const auto& [name, value] : workload_.for_peers) changed.flags[name] = value;
-      peers_arena_.emplace(std::move(changed), workload_.baseline);
+      peers_arena_.emplace(std::move(changed), std::nullopt, workload_.baseline, watch_);
     }
-    info.note += (info.note.empty() ? "with " : "; with ") + flags_text(workload_.for_peers);
+    contestant.add_note("with " + flags_text(workload_.for_peers));
     contestant.arena = &*peers_arena_;
     enter(std::move(contestant));
   }
@@ -180,42 +306,16 @@ class Contest {
   }
 
   Timed entry(const std::string& name, const Stopwatch::Work& work, bool capturable) const {
-    const Stopwatch::Work replay = capturable && bytes_ < small_bytes ? stopwatch().as_graph(work) : nullptr;
+    const Stopwatch::Work replay = capturable && bytes_ < small_bytes ? watch_.as_graph(work) : nullptr;
     return {workload_.name + "/" + name, replay ? replay : work};
   }
 
-  static Json describe_after_timing(Contestant& contestant, const Json& timed) {
-    const VariantInfo& info = contestant.info;
-    const OutputCheck::Result again = contestant.try_out();
-    const OutputCheck::Result& worse = contestant.check.keeps_claim ? again : contestant.check;
-    const bool repeated = again.hash == contestant.check.hash;
-    Json row{{"variant", info.name},
-             {"role", name_of(info.role)},
-             {"accuracy", name_of(info.accuracy)},
-             {"repeatability", name_of(info.repeatability)},
-             {"library", info.library},
-             {"note", info.note},
-             {"chosen", contestant.call.variant},
-             {"scratch_bytes", contestant.call.scratch_bytes},
-             {"output_hash", fmt::format("{:016x}", again.hash)},
-             {"repeated", repeated},
-             {"check", info.timed_only ? "not judged" : "exact"}};
-    if (worse.difference) {
-      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"},
-                  {"difference", describe(*worse.difference)},
-                  {"worst_error", worse.difference->worst},
-                  {"error_unit", worse.difference->unit}});
-    }
-    // A peer's wrong answer is a result to publish. Anyone else's is an error.
-    if (info.role != Role::peer &&
-        (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
-      row.update({{"check", "wrong"},
-                  {"error_occurred", true},
-                  {"error_message", row.value("difference", "two runs gave different bits")}});
-    }
+  Json describe_after_timing(Contestant& contestant, const Json& timed) {
+    Json row = contestant.describe(contestant.try_out());
     constexpr double slowest_profiled_microseconds = 1e5;
     if (!contestant.capturable() || timed.at("real_time") > slowest_profiled_microseconds) return row;
-    for (const LaunchProfile& launch : stopwatch().profile(work_of(contestant))) {
+    if (workload_.drawn && contestant.info.name != "auto") return row;
+    for (const LaunchProfile& launch : watch_.profile(work_of(contestant))) {
       row["launches"].push_back({{"name", launch.name},
                                  {"microseconds", 1e6 * launch.seconds},
                                  {"registers", launch.registers},
@@ -230,11 +330,13 @@ class Contest {
         {{"workload", workload_.name}, {"op", workload_.op}, {"bytes", bytes_}, {"cold", !settings_.warm}});
     if (const Sweep& sweep = workload_.sweep; !sweep.curve.empty())
       row["sweep"] = {{"curve", sweep.curve}, {"axis", sweep.axis}, {"at", sweep.at}};
+    if (workload_.drawn) row["suite"] = "sweep";
+    if (workload_.drawn && row.at("variant") == "auto")
+      row["drawn"] = describe_drawn(*workload_.drawn, arena_.test);
     if (!row.contains("real_time")) return;
     const double seconds = 1e-6 * row.at("real_time").get<double>();
     row["bytes_per_second"] = static_cast<double>(bytes_) / seconds;
-    static const GpuDescription gpu = stopwatch().describe();
-    if (is_impossibly_fast(bytes_, seconds, gpu)) {
+    if (is_impossibly_fast(bytes_, seconds, gpu_)) {
       row.update({{"error_occurred", true},
                   {"error_message", "the rate is above the memory's peak, so the measurement is wrong"}});
     }
@@ -242,11 +344,16 @@ class Contest {
 
   const Workload& workload_;
   const BenchSettings& settings_;
+  Stopwatch& watch_;
+  GpuDescription gpu_;
   Arena arena_;
   std::optional<Arena> peers_arena_;
   std::int64_t bytes_;
+  std::vector<Case> probes_;
+  std::deque<Stage> probe_stages_;
   std::vector<Contestant> contestants_;
-  std::vector<Json> untimed_;
+  std::vector<Json> out_early_;         ///< The rows of those that were skipped, failed or were dropped.
+  std::optional<double> auto_seconds_;  ///< One sample, of a drawn workload.
 };
 
 }  // namespace
@@ -269,7 +376,34 @@ Json timing_context() {
 }
 
 Json run_contest(const Workload& workload, const BenchSettings& settings) {
-  return Contest(workload, settings).run();
+  Stopwatch& watch = stopwatch();
+  return run_contest(workload, Prepared(workload), settings, watch);
+}
+
+Json run_contest(const Workload& workload, Prepared prepared, const BenchSettings& settings,
+                 Stopwatch& watch) {
+  if (!workload.drawn) return Contest(workload, std::move(prepared), settings, watch).run();
+  // One wrong answer should not cost the rest of a sweep.
+  const Json drawn = describe_drawn(*workload.drawn, prepared.test);
+  try {
+    return Contest(workload, std::move(prepared), settings, watch).run();
+  } catch (const Error& error) {
+    try {
+      synchronize(watch.stream());
+    } catch (const Error&) {  // Nothing more can run.
+      throw Error(error.kind(), workload.name + ": " + error.what());
+    }
+    return Json::array({{{"name", workload.name + "/auto"},
+                         {"workload", workload.name},
+                         {"op", workload.op},
+                         {"suite", "sweep"},
+                         {"drawn", drawn},
+                         {"variant", "auto"},
+                         {"role", name_of(Role::own)},
+                         {"cold", !settings.warm},
+                         {"error_occurred", true},
+                         {"error_message", error.what()}}});
+  }
 }
 
 }  // namespace pixelproof

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "bench/prepared.hpp"
 #include "bench/stopwatch.hpp"
-#include "bench/workload.hpp"
 #include "io/json.hpp"
 
 namespace pixelproof {
@@ -36,5 +36,8 @@ Json timing_context();
 
 /// Rows of Google Benchmark's JSON, one for each contestant, with the fields that docs/files.md lists.
 Json run_contest(const Workload& workload, const BenchSettings& settings);
+/// Likewise, on the back end of the stopwatch's stream.
+Json run_contest(const Workload& workload, Prepared prepared, const BenchSettings& settings,
+                 Stopwatch& watch);
 
 }  // namespace pixelproof

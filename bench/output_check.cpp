@@ -1,14 +1,13 @@
 #include "bench/output_check.hpp"
 
 #include <future>
-#include <set>
 
-#include "ops/volume.hpp"
 #include "runtime/hash.hpp"
 
 namespace pixelproof {
 
-OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline)
+OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline,
+                         const Expected& expected)
     : test_(test), stage_(stage), stopwatch_(stopwatch) {
   const std::string chosen(stage.run({.variant = baseline}).variant);
   right_ = stage.answers();
@@ -16,17 +15,7 @@ OutputCheck::OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, s
   const auto reject = [&](const std::string& fault) {
     throw Error(ErrorKind::device_failure, "the baseline variant '" + chosen + "' is wrong: " + fault);
   };
-  if (has_slices(test)) {
-    if (const auto mismatch = judge_case(test, reference_answers(test), right_, Accuracy::exact))
-      reject(describe(*mismatch));
-  } else {
-    for (const std::size_t item : std::set{std::size_t{0}, test.items.size() - 1}) {
-      const Job job = test.job(item);
-      if (const auto mismatch = judge_item(test.descriptor(), job, definition_of(test.op).answer(job),
-                                           right_[item], Accuracy::exact))
-        reject(describe(*mismatch));
-    }
-  }
+  if (const auto fault = expected.fault_in(test, right_)) reject(*fault);
   if (const auto damage = stage.damage()) reject(*damage);
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "bench/expected.hpp"
 #include "bench/stopwatch.hpp"
 #include "harness/compare/compare.hpp"
 #include "harness/stage.hpp"
 
 namespace pixelproof {
 
-/// Judges a benchmark's outputs. A plain exact variant is held to the reference on every sample of the first
-/// and last image, and every other output is compared with that variant's, whole.
+/// Judges a benchmark's outputs. One exact variant is held to what the reference expects, and every other
+/// output is compared with that variant's, whole.
 class OutputCheck {
  public:
   struct Result {
@@ -17,15 +18,18 @@ class OutputCheck {
   };
 
   /// Throws if the baseline variant is itself wrong.
-  OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline);
+  OutputCheck(const Case& test, Stage& stage, Stopwatch& stopwatch, std::string_view baseline,
+              const Expected& expected);
 
   /// Judges what the stage's output holds now.
   Result judge(Accuracy claim);
+  /// Of what the stage's output holds now.
+  std::uint64_t hash();
+  [[nodiscard]] bool is_right(std::uint64_t hash) const { return hash == right_hash_; }
   /// Judges an output that was made elsewhere.
   Result judge(const std::vector<Answer>& got, Accuracy claim);
 
  private:
-  std::uint64_t hash();
   [[nodiscard]] Result compare(const std::vector<Answer>& got, Accuracy claim, std::uint64_t hash) const;
 
   const Case& test_;

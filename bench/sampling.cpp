@@ -5,10 +5,14 @@
 
 namespace pixelproof {
 
-double median(std::vector<double> values) {
+double quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
-  return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+  const double place = share * (static_cast<double>(values.size()) - 1);
+  return std::lerp(values.at(static_cast<std::size_t>(place)),
+                   values.at(static_cast<std::size_t>(std::ceil(place))), place - std::floor(place));
 }
+
+double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
 double relative_noise(const std::vector<double>& values) {
   constexpr double deviations_per_median_deviation = 1.4826;

@@ -7,6 +7,8 @@
 
 namespace pixelproof {
 
+/// Linear between the two nearest values: 0 gives the least, and 1 the greatest.
+double quantile(std::vector<double> values, double share);
 double median(std::vector<double> values);
 
 /// The spread over the median. It is the standard deviation for normal samples, but outliers do not move it.

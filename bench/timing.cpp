@@ -5,8 +5,6 @@
 
 #include <benchmark/benchmark.h>
 
-#include "bench/sampling.hpp"
-
 namespace pixelproof {
 namespace {
 
@@ -16,9 +14,9 @@ struct Tally {
 };
 
 /// Slow work gets fewer rounds, so that it costs seconds and not minutes.
-int rounds_for(double seconds) {
+int rounds_for(double seconds, int most) {
   if (seconds > 0.2) return 1;
-  return seconds > 0.01 ? 3 : 7;
+  return seconds > 0.01 ? std::min(3, most) : most;
 }
 
 void interleave_repetitions() {
@@ -30,16 +28,16 @@ void interleave_repetitions() {
 }
 
 /// Each repetition of a benchmark is one round, and reports the round's median.
-void add_benchmark(Stopwatch& stopwatch, const Timed& entry, bool cold, Tally& tally) {
+void add_benchmark(Stopwatch& stopwatch, const Timed& entry, bool cold, const Effort& effort, Tally& tally) {
   const Sample warm_up = stopwatch.time(entry.work, false, false);
-  const int rounds = rounds_for(warm_up.seconds);
+  const int rounds = rounds_for(warm_up.seconds, effort.rounds);
   // A second try, since the first may have waited for something that happens once, such as an allocation.
   const auto can_hold = [&] { return stopwatch.time(entry.work, false, true).held; };
   tally.held = false;
   for (int attempt = 0; attempt < 2 && !entry.on_host && !tally.held; ++attempt) tally.held = can_hold();
   const auto run_round = [&, cold](benchmark::State& state) {
     while (state.KeepRunning()) {
-      Round round({});
+      Round round(effort.round);
       while (!round.finished()) round.add(stopwatch.time(entry.work, cold, tally.held));
       tally.held = round.held();
       const std::vector<double> kept = round.kept();
@@ -76,12 +74,13 @@ Json run_benchmarks() {
 
 }  // namespace
 
-std::vector<Json> time_interleaved(Stopwatch& stopwatch, const std::vector<Timed>& entries, bool cold) {
+std::vector<Json> time_interleaved(Stopwatch& stopwatch, const std::vector<Timed>& entries, bool cold,
+                                   const Effort& effort) {
   interleave_repetitions();
   benchmark::ClearRegisteredBenchmarks();
   std::vector<Tally> tallies(entries.size());
   for (std::size_t index = 0; index < entries.size(); ++index)
-    add_benchmark(stopwatch, entries[index], cold, tallies[index]);
+    add_benchmark(stopwatch, entries[index], cold, effort, tallies[index]);
 
   std::vector<Json> rows(entries.size());
   for (Json& row : run_benchmarks()) {

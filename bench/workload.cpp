@@ -67,7 +67,7 @@ Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const
           plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
       for (const int count : plan.channels) {
         test.items[item].inputs.push_back(
-            random_image({plan.type, plan.width + change, plan.height, count}, ++seed));
+            plan.image_of({plan.type, plan.width + change, plan.height, count}, ++seed));
       }
     });
     return test;
@@ -78,6 +78,12 @@ Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const
 RandomWorkload RandomWorkload::with(const Flags& changes) const {
   RandomWorkload changed = *this;
   for (const auto& [name, value] : changes) changed.flags[name] = value;
+  return changed;
+}
+
+RandomWorkload RandomWorkload::showing(ImageMaker maker) const {
+  RandomWorkload changed = *this;
+  changed.image_of = std::move(maker);
   return changed;
 }
 

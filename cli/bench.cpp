@@ -1,10 +1,15 @@
+#include <deque>
 #include <future>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "bench/contest.hpp"
+#include "bench/draw.hpp"
+#include "bench/sweep.hpp"
+#include "bench/sweep_summary.hpp"
 #include "cli/shared.hpp"
+#include "cli/sweep_tables.hpp"
 #include "harness/selection.hpp"
 #include "harness/user_variants.hpp"
 #include "io/files.hpp"
@@ -12,24 +17,61 @@
 namespace pixelproof::cli {
 namespace {
 
-std::vector<Workload> choose_workloads(const BenchArguments& arguments) {
-  const auto suite = parse_enum<Suite>(arguments.suite, "--suite");
+constexpr int default_sweep_count = 120;
+
+/// Nothing, for any other suite.
+std::optional<std::uint64_t> sweep_seed(const BenchArguments& arguments) {
+  parse_choice(arguments.suite, words("quick", "headline", "full", "sweep"), "--suite");
+  if (arguments.suite != "sweep") {
+    if (arguments.seed || arguments.count)
+      refuse("{} needs --suite sweep", arguments.seed ? "--seed" : "--count");
+    return std::nullopt;
+  }
+  if (!arguments.inputs.files.empty()) refuse("--input cannot go with --suite sweep, which draws its inputs");
+  return choose_seed(arguments.seed.value_or("1"));
+}
+
+std::vector<Workload> choose_workloads(const BenchArguments& arguments, std::optional<std::uint64_t> seed) {
   if (!arguments.inputs.files.empty()) {
     if (arguments.ops.size() != 1) refuse("--input needs exactly one operator");
     Inputs inputs = arguments.inputs;
     inputs.op = arguments.ops.front();
-    return {{inputs.op + "-input", inputs.op, suite, [test = load_case(inputs).test] { return test; }}};
+    return {
+        {inputs.op + "-input", inputs.op, Suite::quick, [test = load_case(inputs).test] { return test; }}};
   }
+  const std::vector<const Operator*> ops = select_operators(arguments.ops);
   std::vector<Workload> chosen;
-  for (const Operator* op : select_operators(arguments.ops)) {
-    for (Workload& workload : workloads_of(op->name, suite)) {
-      if (matches(arguments.workloads, workload.name)) chosen.push_back(std::move(workload));
-    }
+  if (seed) {
+    chosen = sweep_workloads(ops, *seed, arguments.count.value_or(default_sweep_count));
+    if (chosen.empty()) refuse("--suite sweep: {} has no draw", ops.front()->name);
+  } else {
+    for (const Operator* op : ops)
+      std::ranges::move(workloads_of(op->name, parse_enum<Suite>(arguments.suite, "--suite")),
+                        std::back_inserter(chosen));
   }
+  std::erase_if(chosen, [&](const Workload& each) { return !matches(arguments.workloads, each.name); });
   if (chosen.empty())
     refuse("--workload: nothing in the {} suite matches {}", arguments.suite,
            fmt::join(arguments.workloads, " or "));
   return chosen;
+}
+
+/// Calls `take` with each workload's rows. Up to `ahead` of the next ones are prepared meanwhile.
+void time_each(const std::vector<Workload>& workloads, const BenchSettings& settings, std::size_t ahead,
+               const std::function<void(const Json&)>& take) {
+  std::deque<std::future<Prepared>> upcoming;
+  auto next = workloads.begin();
+  const auto prepare_more = [&] {
+    for (; next != workloads.end() && upcoming.size() < ahead; ++next)
+      upcoming.push_back(std::async(std::launch::async, [next] { return Prepared(*next); }));
+  };
+  prepare_more();
+  for (const Workload& workload : workloads) {
+    Prepared prepared = upcoming.front().get();
+    upcoming.pop_front();
+    prepare_more();
+    take(run_contest(workload, std::move(prepared), settings, stopwatch()));
+  }
 }
 
 void print_rows(const Json& rows) {
@@ -74,10 +116,38 @@ void recommend(const Json& rows) {
                best->value("variant", ""), rows[1].value("chosen", ""));
 }
 
+/// The body of a results file.
+Json time_suite(const std::vector<Workload>& workloads, const BenchSettings& settings) {
+  Json all = Json::array();
+  time_each(workloads, settings, 1, [&](const Json& rows) {
+    print_rows(rows);
+    all.insert(all.end(), rows.begin(), rows.end());
+  });
+  return {{"benchmarks", all}};
+}
+
+/// Likewise. With `in_full`, every row is printed.
+Json time_sweep(const std::vector<Workload>& workloads, const BenchSettings& settings, bool in_full) {
+  const GpuDescription gpu = stopwatch().describe();
+  const std::size_t ahead = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+  Json all = Json::array();
+  std::vector<Json> entries;
+  time_each(workloads, settings, ahead, [&](const Json& rows) {
+    entries.push_back(sweep_entry(rows, gpu));
+    print_sweep_entry(entries.back(), entries.size(), workloads.size());
+    if (in_full && entries.back().contains("share")) print_rows(rows);
+    all.insert(all.end(), rows.begin(), rows.end());
+  });
+  const Json summary = sweep_summary(std::move(entries));
+  print_sweep_summary(summary);
+  return {{"benchmarks", all}, {"sweep", summary}};
+}
+
 }  // namespace
 
 int bench(const Common& common, const BenchArguments& arguments) {
-  const std::vector<Workload> workloads = choose_workloads(arguments);
+  const std::optional<std::uint64_t> seed = sweep_seed(arguments);
+  const std::vector<Workload> workloads = choose_workloads(arguments, seed);
   if (!common.json.empty()) require_writable(common.json);
   if (!common.backend.empty() && choose_backend(common) == Backend::sim) {
     throw Error(ErrorKind::unavailable,
@@ -89,24 +159,22 @@ int bench(const Common& common, const BenchArguments& arguments) {
   fmt::print("back end: {}\n", describe_backend(common, Backend::gpu));
   for (const std::string& failure : load_failures(Backend::gpu)) fmt::print("not run: {}\n", failure);
 
-  Json all = Json::array();
-  // The next workload's images are made while this one is timed.
-  std::future<Case> upcoming = std::async(std::launch::async, workloads.front().make);
-  for (std::size_t index = 0; index < workloads.size(); ++index) {
-    Workload workload = workloads[index];
-    Case test = upcoming.get();
-    workload.make = [&] { return std::move(test); };
-    if (index + 1 < workloads.size()) upcoming = std::async(std::launch::async, workloads[index + 1].make);
-    const Json rows = run_contest(workload, {common.variants, arguments.warm});
-    print_rows(rows);
-    all.insert(all.end(), rows.begin(), rows.end());
+  if (seed) {
+    fmt::print("seed: {}\n", *seed);
+    for (const Operator* op : select_operators(arguments.ops)) {
+      if (draw_of(op->name) == nullptr) fmt::print("not run: {} has no draw\n", op->name);
+    }
   }
-  if (!arguments.inputs.files.empty()) recommend(all);
 
-  Json context = results_context(common, Backend::gpu);
-  context.update(timing_context());
-  if (!common.json.empty())
-    write_document(common.json, results_schema, {{"context", context}, {"benchmarks", all}});
+  const BenchSettings settings{common.variants, arguments.warm};
+  Json results =
+      seed ? time_sweep(workloads, settings, !arguments.workloads.empty()) : time_suite(workloads, settings);
+  results["context"] = results_context(common, Backend::gpu);
+  results["context"].update(timing_context());
+  if (seed) results["context"]["seed"] = *seed;
+  const Json& all = results.at("benchmarks");
+  if (!arguments.inputs.files.empty()) recommend(all);
+  if (!common.json.empty()) write_document(common.json, results_schema, results);
   const bool any_error = std::ranges::any_of(
       all, [](const Json& row) { return row.contains("error_occurred") && row.at("role") != "peer"; });
   return any_error ? status_finding : status_well;

@@ -9,6 +9,7 @@
 #include "cli/wide_convert.hpp"
 #include "harness/compare/pixels.hpp"
 #include "harness/stage.hpp"
+#include "io/fault_picture.hpp"
 #include "io/files.hpp"
 #include "ops/volume.hpp"
 #include "proptests/judge/foreign_stats.hpp"
@@ -18,36 +19,19 @@
 namespace pixelproof::cli {
 namespace {
 
-/// Red is too high, blue too low, and yellow a NaN on one side; right pixels are black.
-Image error_picture(const std::vector<Answer>& right, const std::vector<Answer>& got) {
-  const Shape& each = right.front().image;
-  Image picture({Type::u8, each.width, each.height * std::ssize(right), 3});
-  std::vector<double> errors;
-  for (std::size_t item = 0; item < right.size(); ++item)
-    std::ranges::copy(pixel_errors(right[item].image, got[item].image), std::back_inserter(errors));
-  double worst = 1;
-  for (const double error : errors) worst = std::fmax(worst, std::fabs(error));
-  for (std::size_t pixel = 0; pixel < errors.size(); ++pixel) {
-    const double error = errors[pixel];
-    const double level = error == 0 ? 0 : 128 + 127 * std::log1p(std::fabs(error)) / std::log1p(worst);
-    const std::array colour = std::isnan(error)
-                                  ? std::array{255.0, 255.0, 0.0}
-                                  : std::array{error > 0 ? level : 0, level / 3, error < 0 ? level : 0};
-    std::ranges::copy(colour, &picture.bytes[3 * pixel]);
-  }
-  return picture;
-}
-
 /// Refuses now what would be refused once the work is done, and an output that would replace an input.
 void require_outputs(const Common& common, const CheckArguments& arguments, const Case& test,
                      const GotFiles& got) {
   if (!common.json.empty()) require_writable(common.json);
-  if (!arguments.picture.empty()) {
+  for (const auto& [flag, path] :
+       {std::pair("--picture", arguments.picture), {"--error-map", arguments.error_map}}) {
+    if (path.empty()) continue;
     if (std::ranges::all_of(got.files, [](const GotFile& file) { return file.images.empty(); }))
-      refuse("--picture needs an image as --got");
-    if (test.placement.output.ragged) refuse("--picture needs images of one size");
-    require_storable(arguments.picture, {Type::u8, 1, 1, 3}, 1);
+      refuse("{} needs an image as --got", flag);
+    require_storable(path, {Type::u8, 1, 1, 3}, 1);
   }
+  if (!arguments.error_map.empty() && test.placement.output.ragged)
+    refuse("--error-map needs images of one size");
   Names taken = arguments.got;
   std::ranges::copy(arguments.inputs.files, std::back_inserter(taken));
   for (const auto& [name, typed] : arguments.inputs.flags) {
@@ -58,7 +42,7 @@ void require_outputs(const Common& common, const CheckArguments& arguments, cons
     std::error_code unresolved;  // As for a pipe, which is no file to replace.
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unresolved);
   };
-  for (const std::string& output : {common.json, arguments.picture}) {
+  for (const std::string& output : {common.json, arguments.picture, arguments.error_map}) {
     if (output.empty() || resolved(output).empty()) continue;
     if (std::ranges::count(taken, resolved(output), resolved) != 0)
       refuse("{}: it is named twice, and would be overwritten", output);
@@ -100,7 +84,22 @@ class Checker {
     return finding;
   }
 
-  [[nodiscard]] Image picture(const GotFile& file) const { return error_picture(right_, answers_in(file)); }
+  /// The images of a batch lie one below another.
+  [[nodiscard]] Image map_of(const GotFile& file) const {
+    std::vector<double> errors;
+    for (std::size_t item = 0; item < right_.size(); ++item)
+      std::ranges::copy(pixel_errors(right_[item].image, file.images[item]), std::back_inserter(errors));
+    return error_map(right_.front().image.width, errors);
+  }
+
+  /// In the first image that differs, or else in the first.
+  [[nodiscard]] CloseUp close_up_of(const GotFile& file) const {
+    const std::size_t item =
+        (std::ranges::mismatch(right_, file.images, {}, &Answer::image).in1 - right_.begin()) % right_.size();
+    const Image& right = right_[item].image;
+    return close_up(test_.items[item].inputs.front(), right, file.images[item],
+                    pixel_errors(right, file.images[item]));
+  }
 
  private:
   [[nodiscard]] std::vector<Answer> answers_in(const GotFile& file) const {
@@ -113,7 +112,7 @@ class Checker {
 
   [[nodiscard]] bool is_convention(const Diagnosis& diagnosis) const {
     const auto is_excused = [&](const Cause& cause) {
-      return std::ranges::count(conventions_.excused, cause.name) != 0;
+      return cause.is_usual && std::ranges::count(conventions_.excused, cause.name) != 0;
     };
     return std::ranges::any_of(diagnosis.fits, [&](const auto& fit) {
       return !fit.empty() && std::ranges::all_of(fit, is_excused);
@@ -291,9 +290,15 @@ int check(const Common& common, const CheckArguments& arguments) {
                                   {"input", Json::array()},
                                   {"diagnosis", Json::array()}});
   }
-  if (!arguments.picture.empty())
-    write_file(arguments.picture,
-               encode_images(arguments.picture, {{checker.picture(*pictured)}, Axes::hwc}));
+  const auto draw = [](const std::string& path, const Image& picture) {
+    write_file(path, encode_images(path, {{picture}, Axes::hwc}));
+  };
+  if (!arguments.error_map.empty()) draw(arguments.error_map, checker.map_of(*pictured));
+  if (!arguments.picture.empty()) {
+    const CloseUp shown = checker.close_up_of(*pictured);
+    draw(arguments.picture, shown.picture);
+    fmt::print("{} shows the pixels {}\n", arguments.picture, box_text(shown.region));
+  }
   if (!common.json.empty()) {
     write_document(common.json, results_schema,
                    {{"context", results_context(common, Backend::sim)},

@@ -64,7 +64,7 @@ int sanitize(const Common& common, const SanitizeArguments& arguments);
 struct CheckArguments {
   Inputs inputs;
   Names got;
-  std::string library = "pixelproof", picture;
+  std::string library = "pixelproof", picture, error_map;
 };
 int check(const Common& common, const CheckArguments& arguments);
 
@@ -80,6 +80,8 @@ int repro(const Common& common, const std::string& name);
 struct BenchArguments {
   Names ops, workloads;
   std::string suite = "headline";
+  std::optional<std::string> seed;
+  std::optional<int> count;
   bool warm = false;
   Inputs inputs;
 };

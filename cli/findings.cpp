@@ -1,7 +1,6 @@
 #include "cli/findings.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "harness/compare/pixels.hpp"
 #include "io/files.hpp"
@@ -46,7 +45,7 @@ std::string save_case(const Finding& finding, const std::filesystem::path& folde
 }
 
 /// Each pixel's error in a part of the first wrong image, from its first wrong pixel on if it is large.
-Json error_map(const Finding& finding) {
+Json error_rows(const Finding& finding) {
   constexpr std::int64_t most_side = 48;
   Json rows = Json::array();
   const bool affordable = finding.test.first_input().samples() <= 1 << 16;
@@ -68,65 +67,17 @@ Json error_map(const Finding& finding) {
   return rows;
 }
 
-std::string causes_text(const std::vector<Cause>& causes) {
-  Names texts;
-  for (const Cause& cause : causes) texts.push_back(fmt::format("{} ({})", cause.name, cause.detail));
-  return fmt::format("{}", fmt::join(texts, " and "));
-}
-
-bool is_near_miss(const Diagnosis& diagnosis) {
-  return diagnosis.fits.empty() && diagnosis.closest && diagnosis.closest->is_near;
-}
-
-Json closest_json(const Closest& closest) {
-  const std::string left =
-      closest.wrong == 0
-          ? "no error"
-          : fmt::format("{} of {} samples off, by at most {:.4g} and by {:.3g} on average", closest.wrong,
-                        closest.samples, closest.largest_error, closest.mean_error);
-  return {{"flags", closest.flags},
-          {"wrong", closest.wrong},
-          {"largest_error", closest.largest_error},
-          {"mean_error", closest.mean_error},
-          {"libraries", closest.libraries},
-          {"text",
-           fmt::format("{}{}, leaving {}", closest.flags.empty() ? "the defaults" : flags_text(closest.flags),
-                       closest.causes.empty() ? " (as asked)" : "", left)}};
-}
-
 }  // namespace
 
-std::string cause_text(const Diagnosis& diagnosis) {
-  if (is_near_miss(diagnosis)) return "nearly " + causes_text(diagnosis.closest.value().causes);
-  Names fits;
-  std::ranges::transform(diagnosis.fits, std::back_inserter(fits), causes_text);
-  if (!fits.empty()) return fmt::format("{}", fmt::join(fits, "; or "));
-  return diagnosis.structure.empty()
-             ? ""
-             : fmt::format("no known explanation fits; {}", fmt::join(diagnosis.structure, "; "));
-}
-
 Json record_finding(const Finding& finding, const std::optional<std::filesystem::path>& folder) {
-  Names names;
-  for (const std::vector<Cause>& fit : finding.diagnosis.fits) {
-    for (const Cause& cause : fit) {
-      if (std::ranges::count(names, cause.name) == 0) names.push_back(cause.name);
-    }
-  }
   Json record{{"kind", finding.kind},
               {"message", finding.message},
               {"case", describe(finding.test)},
               {"input", input_lines(finding.test)},
               {"width", finding.test.first_input().width},
               {"height", finding.test.first_input().height},
-              {"diagnosis", names},
-              {"cause", cause_text(finding.diagnosis)},
-              {"error_map", error_map(finding)}};
-  if (const auto& closest = finding.diagnosis.closest) {
-    record["closest"] = closest_json(*closest);
-    for (const Cause& cause : is_near_miss(finding.diagnosis) ? closest->causes : std::vector<Cause>())
-      record["near"].push_back({{"cause", cause.name}, {"share", closest->share_mended}});
-  }
+              {"error_map", error_rows(finding)}};
+  record.update(diagnosis_record(finding.diagnosis));
   if (folder) record["case_file"] = save_case(finding, *folder);
   return record;
 }
@@ -135,14 +86,7 @@ std::string finding_text(const Json& finding) {
   const auto line = [&](const char* label, const char* key) {
     return finding.value(key, "").empty() ? "" : fmt::format("  {}{}\n", label, finding.value(key, ""));
   };
-  std::string text = line("", "message") + line("cause: ", "cause");
-  if (finding.contains("closest")) {
-    const Json& closest = finding.at("closest");
-    text += fmt::format("  closest: {}\n", closest.value("text", ""));
-    if (const Names libraries = closest.at("libraries"); !libraries.empty())
-      text += fmt::format("  defined so in: {}\n", fmt::join(libraries, "; "));
-  }
-  text += line("case: ", "case");
+  std::string text = line("", "message") + diagnosis_lines(finding) + line("case: ", "case");
   for (const std::string row : finding.at("input")) text += "    " + row + "\n";
   return text + line("saved: ", "case_file");
 }

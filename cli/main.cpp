@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "harness/worker.hpp"
 #include "ops/operator.hpp"
 
@@ -28,9 +29,12 @@ class CommandLine {
     add_report();
     add_compare();
     add_new();
+    add_completion();
   }
 
   int run(int argc, char** argv) {
+    if (argc > 1 && std::string_view(argv[1]) == complete_command)
+      return print_completions(app_, {argv + 2, argv + argc});
     common_.command_line.assign(argv, argv + argc);
     common_.command_line.front() = "pixelproof";
     if (argc > 1 && std::string_view(argv[1]) == "sanitize") {
@@ -228,7 +232,11 @@ class CommandLine {
           op.add_option("--as", check_.library,
                         "Apply the conventions of npp, cvcuda, opencv, scipy, pillow or torch")
               ->type_name("LIBRARY");
-          op.add_option("--picture", check_.picture, "Also write a map of the errors")->type_name("FILE.png");
+          op.add_option("--picture", check_.picture,
+                        "Also draw input, right, got and error, around the first fault")
+              ->type_name("FILE.png");
+          op.add_option("--error-map", check_.error_map, "Also draw every pixel's error")
+              ->type_name("FILE.png");
           add_json(op);
         },
         false);
@@ -256,7 +264,12 @@ class CommandLine {
     CLI::App& added =
         command("bench", "Check, then time, on the GPU", [this] { return bench(common_, bench_); });
     added.add_option("OP", bench_.ops, "Only these operators");
-    added.add_option("--suite", bench_.suite, "quick, headline (default) or full")->type_name("NAME");
+    added.add_option("--suite", bench_.suite, "quick, headline (default), full, or sweep: drawn at random")
+        ->type_name("NAME");
+    added.add_option("--seed", bench_.seed, "Of the sweep: a number (default 1), or random")->type_name("N");
+    added.add_option("--count", bench_.count, "How many workloads the sweep draws (default 120)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100000).description(""));
     added.add_option("--workload", bench_.workloads, "Only the suite's workloads that match")
         ->type_name("GLOB")
         ->allow_extra_args(false);
@@ -310,11 +323,18 @@ class CommandLine {
         ->required();
   }
 
+  void add_completion() {
+    command("completion", "Print a script that completes commands and flags in your shell",
+            [this] { return print_completion_script(shell_); })
+        .add_option("SHELL", shell_, "bash or zsh")
+        ->required();
+  }
+
   CLI::App app_{"Verifies and benchmarks GPU image operators against an exact reference.", "pixelproof"};
   std::function<int()> action_;
   Common common_;
   Names listed_, results_;
-  std::string report_folder_, story_, starter_;
+  std::string report_folder_, story_, starter_, shell_;
   double threshold_ = 5;
   SanitizeArguments sanitize_;
   RunArguments run_;

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "cli/progress.hpp"
+#include "io/files.hpp"
 #include "ops/refuse.hpp"
 #include "runtime/device.hpp"
 #include "runtime/hash.hpp"
@@ -72,7 +73,7 @@ ProgramRunner::ProgramRunner(Names command, fs::path folder, Clock::time_point d
   const bool is_piped = fs::is_fifo("/dev/stdin") && poll(&waiting, 1, 200) > 0;
   if (!is_piped && !fs::is_regular_file("/dev/stdin")) return;
   input_ = folder_ / "input";
-  std::ofstream(input_, std::ios::binary) << std::cin.rdbuf();
+  write_file(input_, std::string(std::istreambuf_iterator<char>(std::cin), {}));
 }
 
 ProgramRun ProgramRunner::run(std::uint64_t seed, Mode mode, double share, const std::string& label) {
@@ -115,6 +116,13 @@ ProgramRun ProgramRunner::run(std::uint64_t seed, Mode mode, double share, const
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   });
+  // Neither is the program's fault.
+  if (WIFEXITED(status) && WEXITSTATUS(status) == sim::status_journal_failed)
+    throw Error(ErrorKind::unavailable,
+                fmt::format("cannot write in {}: is the disk full?", folder_.parent_path().string()));
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && !run.timed_out)
+    throw Error(ErrorKind::unavailable,
+                "the system killed the program, as it does when memory runs out; give a smaller input");
   if (status != 0 && !run.timed_out) {
     run.bad_end = WIFSIGNALED(status) ? fmt::format("the program is killed: {}", strsignal(WTERMSIG(status)))
                                       : fmt::format("the program exits with status {}", WEXITSTATUS(status));

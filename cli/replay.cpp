@@ -4,6 +4,7 @@
 #include "harness/selection.hpp"
 #include "harness/user_variants.hpp"
 #include "io/files.hpp"
+#include "proptests/judge/confirm.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -88,7 +89,7 @@ int replay(const Common& common, const ReplayArguments& arguments) {
   if (!saved.got.empty())
     fmt::print("the output is {} the saved one\n",
                outcome.answers == saved.got ? "the same bytes as" : "not");
-  found->diagnosis = diagnose_case(found->test, found->got);
+  if (found->kind.starts_with("wrong")) found->diagnosis = confirmed_diagnosis(worker, variant, {*found});
   print_finding("now", record_finding(*found, std::nullopt));
   print_observations("now", observed);
   return status_finding;

@@ -1,5 +1,7 @@
 #include "cli/shared.hpp"
 
+#include <random>
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
@@ -33,6 +35,13 @@ Common with_kernels(Common common, const std::vector<const Operator*>& ops, Back
     refuse("--kernel: '{}' is a variant of {}, not of {}", added.front()->info.name, added.front()->op,
            ops.front()->name);
   return common;
+}
+
+std::uint64_t choose_seed(const std::string& text) {
+  if (text == "random") return std::random_device()();
+  const std::int64_t seed = parse_integer(text, "--seed");
+  if (seed < 0) refuse("--seed: {} is negative", seed);
+  return seed;
 }
 
 double parse_seconds(std::string_view text) {

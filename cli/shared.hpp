@@ -20,6 +20,8 @@ std::string describe_backend(const Common& common, Backend backend);
 /// `ops`.
 Common with_kernels(Common common, const std::vector<const Operator*>& ops, Backend backend);
 
+/// A `--seed`: a number, or "random".
+std::uint64_t choose_seed(const std::string& text);
 /// A `--budget`, such as "90s", "10m" or "2h".
 double parse_seconds(std::string_view text);
 /// As they are typed.

@@ -5,6 +5,7 @@
 
 #include "cli/findings.hpp"
 #include "cli/junit.hpp"
+#include "cli/source_lines.hpp"
 
 namespace pixelproof::cli {
 namespace {
@@ -69,7 +70,7 @@ Json plain_verdict(const std::string& op, const std::string& role, const std::st
 }
 
 Json record_verdicts(const CampaignResult& result, bool named,
-                     const std::optional<std::filesystem::path>& folder) {
+                     const std::optional<std::filesystem::path>& folder, const Names& kernel_files) {
   Json verdicts = Json::array();
   for (const Verdict& verdict : result.verdicts) {
     const std::string status = status_of(verdict, named);
@@ -91,6 +92,7 @@ Json record_verdicts(const CampaignResult& result, bool named,
     for (const Finding& finding : verdict.findings) {
       entry["findings"].push_back(record_finding(finding, worth_saving ? folder : std::nullopt));
     }
+    entry["sources"] = source_lines(entry, kernel_files);
     verdicts.push_back(entry);
   }
   for (const LawVerdict& law : result.laws) {

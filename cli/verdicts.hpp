@@ -10,7 +10,7 @@ namespace pixelproof::cli {
 /// Each verdict as JSON. A failing case is saved in `folder`, if there is one. `named` says that the user
 /// chose the variants, so that any finding fails.
 Json record_verdicts(const CampaignResult& result, bool named,
-                     const std::optional<std::filesystem::path>& folder);
+                     const std::optional<std::filesystem::path>& folder, const Names& kernel_files = {});
 
 Json record_verdicts(const InputSpace& space, const std::vector<SweepVerdict>& verdicts);
 

@@ -1,5 +1,4 @@
 #include <atomic>
-#include <random>
 #include <thread>
 
 #include <fmt/format.h>
@@ -17,13 +16,6 @@ namespace {
 constexpr int default_cases = 100;
 constexpr int unlimited_cases = 100000000;
 constexpr int sweep_threads = 8;  ///< One blur with a tall window fills only part of a GPU.
-
-std::uint64_t choose_seed(const std::string& text) {
-  if (text == "random") return std::random_device()();
-  const std::int64_t seed = parse_integer(text, "--seed");
-  if (seed < 0) refuse("--seed: {} is negative", seed);
-  return seed;
-}
 
 /// Operators run side by side, each with a worker of its own. With `threads`, each is shared among them
 /// instead.
@@ -138,7 +130,7 @@ int verify(const Common& given, const VerifyArguments& arguments) {
   for (const CampaignResult& result : arguments.exhaustive || arguments.large
                                           ? std::vector<CampaignResult>()
                                           : run_campaigns(ops, settings, arguments.threads)) {
-    const Json verdicts = record_verdicts(result, named, arguments.save);
+    const Json verdicts = record_verdicts(result, named, arguments.save, common.kernels.files);
     print_verdicts(result, verdicts, named);
     all.insert(all.end(), verdicts.begin(), verdicts.end());
     classes[result.op] = result.classes;

@@ -1,5 +1,5 @@
 # Finds nvcc, or fetches NVIDIA's own packages of it, and says how kernels are compiled.
-find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+include(${CMAKE_CURRENT_LIST_DIR}/find_nvcc.cmake)
 if(NOT CMAKE_CUDA_COMPILER)
   message(NOTICE "Installing nvcc with pip, into ${PROJECT_BINARY_DIR}/nvcc (350 MB)")
   execute_process(COMMAND ${PIXELPROOF_PYTHON} -m venv ${PROJECT_BINARY_DIR}/nvcc COMMAND_ERROR_IS_FATAL ANY)
@@ -32,7 +32,7 @@ endif()
 string(REGEX REPLACE "-real$" "" CMAKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 
 add_library(CUDA::nvToolsExt INTERFACE IMPORTED)  # CMake 3.25.1 fails without it, and CUDA 13 has none.
-find_package(CUDAToolkit 12.5 REQUIRED)
+find_package(CUDAToolkit ${oldest_nvcc} REQUIRED)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # Debian 12 has CMake 3.25.1, which does not know it.
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

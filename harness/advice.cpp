@@ -60,17 +60,6 @@ constexpr Cure cures[] = {
     {"unrepeatable", "a clock is read", "If it is a measurement, mark that line as meant."},
 };
 
-/// Empty when the file has gone.
-std::string source_at(const sim::Place& place) {
-  std::ifstream file(place.file);
-  std::string text;
-  for (int line = 0; line < place.line; ++line) {
-    if (!std::getline(file, text)) return "";
-  }
-  // JSON holds only UTF-8, and a comment may be in any encoding.
-  return Json::parse(Json(boost::trim_copy(text)).dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::strchr("_-+=:,./", letter) != nullptr;
@@ -81,6 +70,16 @@ std::string for_shell(const std::string& word) {
 }
 
 }  // namespace
+
+std::string source_at(const sim::Place& place) {
+  std::ifstream file(place.file);
+  std::string text;
+  for (int line = 0; line < place.line; ++line) {
+    if (!std::getline(file, text)) return "";
+  }
+  // JSON holds only UTF-8, and a comment may be in any encoding.
+  return Json::parse(Json(boost::trim_copy(text)).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 Names read_marks(const std::string& path) {
   return about_file(path, [&] {

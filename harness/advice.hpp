@@ -6,6 +6,9 @@
 
 namespace pixelproof {
 
+/// Empty when the file has gone.
+std::string source_at(const sim::Place& place);
+
 /// Each line of the file that is not blank or a comment, such as "race labels.cu:52".
 std::vector<std::string> read_marks(const std::string& path);
 /// By one of `marks`, or by a comment on one of its lines.

@@ -125,8 +125,10 @@ void add_placement(const Contract& contract, std::vector<Clause>& clauses) {
 void add_values(const Contract& contract, std::vector<Clause>& clauses) {
   const auto add_weights = [&](std::string text, auto holds) {
     clauses.push_back({std::move(text), for_every_job([holds](const Job& job) {
-                         return !job.flags.contains("weights") ||
-                                holds(parse_weights(job.flags.at("weights")).values);
+                         return std::ranges::all_of(job.flags, [&](const auto& flag) {
+                           return !flag.first.starts_with("weights") ||
+                                  holds(parse_weights(flag.second).values);
+                         });
                        })});
   };
   if (const auto range = contract.samples) {

@@ -10,6 +10,20 @@ namespace {
 constexpr std::int64_t guard_bytes = 256;  // Keeps the allocation's alignment.
 constexpr std::int64_t most_pixels = std::int64_t{1} << 40;
 constexpr int most_spacing = 1 << 16;
+
+/// The steps are in samples.
+void copy_samples(std::uint8_t* to, int to_step, const std::uint8_t* from, int from_step, Type type,
+                  std::int64_t bytes) {
+  if (to_step == 1 && from_step == 1) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  with_bits_of(type, [=]<class T>(T) {
+    for (std::int64_t at = 0; at < bytes; at += sizeof(T))
+      std::memcpy(to + at * to_step, from + at * from_step, sizeof(T));
+  });
+}
+
 }  // namespace
 
 DeviceImages::DeviceImages(std::vector<Shape> shapes, Layout layout, const Arrangement& arrangement,
@@ -87,21 +101,13 @@ bool DeviceImages::is_packed(std::size_t index) const {
 }
 
 template <class Visit>
-void DeviceImages::for_each_run(std::size_t index, Visit visit) const {
+void DeviceImages::for_each_row(std::size_t index, Visit visit) const {
   const Shape& shape = shapes_[index];
   const Extent& extent = extents_[index];
   for (std::int64_t y = 0; y < shape.height; ++y) {
     const std::int64_t row = (bottom_up_ ? shape.height - 1 - y : y) * extent.row_pitch;
-    if (extent.planes == 1) {
-      visit(shape.index(0, y, 0), row, extent.row_bytes);
-      continue;
-    }
-    for (int channel = 0; channel < shape.channels; ++channel) {
-      for (std::int64_t x = 0; x < shape.width; ++x) {
-        visit(shape.index(x, y, channel), channel * extent.plane_pitch + row + x * size_of(shape.type),
-              size_of(shape.type));
-      }
-    }
+    for (int plane = 0; plane < extent.planes; ++plane)
+      visit(shape.index(0, y, plane), plane * extent.plane_pitch + row);
   }
 }
 
@@ -110,8 +116,8 @@ void DeviceImages::upload(std::size_t index, const Image& image) {
   Buffer& buffer = buffers_[extent.buffer];
   if (is_packed(index)) return buffer.upload(image.bytes.data(), image.bytes.size(), extent.start);
   std::vector<std::uint8_t> laid_out(extent.bytes(image), poison_);
-  for_each_run(index, [&](std::int64_t sample, std::int64_t at, std::int64_t bytes) {
-    std::memcpy(&laid_out[at], image.address(sample), bytes);
+  for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
+    copy_samples(&laid_out[at], 1, image.address(sample), extent.planes, image.type, extent.row_bytes);
   });
   buffer.upload(laid_out.data(), laid_out.size(), extent.start);
 }
@@ -123,8 +129,8 @@ Image DeviceImages::download(std::size_t index) const {
   std::vector<std::uint8_t>& landing = is_packed(index) ? image.bytes : laid_out;
   buffers_[extent.buffer].download(landing.data(), landing.size(), extent.start);
   if (is_packed(index)) return image;
-  for_each_run(index, [&](std::int64_t sample, std::int64_t at, std::int64_t bytes) {
-    std::memcpy(image.address(sample), &laid_out[at], bytes);
+  for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
+    copy_samples(image.address(sample), extent.planes, &laid_out[at], 1, image.type, extent.row_bytes);
   });
   return image;
 }
@@ -141,15 +147,15 @@ std::optional<std::string> DeviceImages::stray_write() const {
     buffer.download(bytes.data(), bytes.size());
     const Extent& first = extents_[index];
     for (; index < extents_.size() && extents_[index].buffer == first.buffer; ++index) {
-      for_each_run(index, [&](std::int64_t /*sample*/, std::int64_t at, std::int64_t count) {
-        std::memset(&bytes[extents_[index].start + at], poison_, count);
+      for_each_row(index, [&](std::int64_t /*sample*/, std::int64_t at) {
+        std::memset(&bytes[extents_[index].start + at], poison_, extents_[index].row_bytes);
       });
     }
+    // Bytes that each equal the next are all alike, which `memcmp` sees far sooner than a search.
+    if (bytes.front() == poison_ && std::memcmp(bytes.data(), &bytes[1], bytes.size() - 1) == 0) continue;
     const auto stray = std::ranges::find_if(bytes, [&](std::uint8_t byte) { return byte != poison_; });
-    if (stray != bytes.end()) {
-      return fmt::format("byte {} from its start, where rows are {} bytes long and {} apart",
-                         stray - bytes.begin() - first.start, first.row_bytes, first.row_pitch);
-    }
+    return fmt::format("byte {} from its start, where rows are {} bytes long and {} apart",
+                       stray - bytes.begin() - first.start, first.row_bytes, first.row_pitch);
   }
   return std::nullopt;
 }

@@ -40,9 +40,9 @@ class DeviceImages {
   [[nodiscard]] Extent extent_of(const Shape& shape, const Arrangement& arrangement) const;
   [[nodiscard]] ImageView view(std::size_t index, Type type) const;
   [[nodiscard]] bool is_packed(std::size_t index) const;
-  /// Calls `visit(sample, byte, count)` for each run of samples, with its place in the image's extent.
+  /// Calls `visit(first sample, byte)` for each row of each plane, with its place in the image's extent.
   template <class Visit>
-  void for_each_run(std::size_t index, Visit visit) const;
+  void for_each_row(std::size_t index, Visit visit) const;
 
   std::vector<Shape> shapes_;
   Layout layout_;

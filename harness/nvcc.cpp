@@ -23,8 +23,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Says whether it succeeded. Its errors go to `error_file`, if there is one.
-bool run_program(const Names& command, const std::string& error_file) {
+/// Says whether it succeeded. Its errors, or another `stream`, go to `error_file`, if there is one.
+bool run_program(const Names& command, const std::string& error_file, int stream = STDERR_FILENO) {
   std::vector<char*> arguments;
   for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
@@ -32,8 +32,8 @@ bool run_program(const Names& command, const std::string& error_file) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!error_file.empty())
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, error_file.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, stream, error_file.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
   pid_t process = 0;
   const int failure = posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -44,7 +44,16 @@ bool run_program(const Names& command, const std::string& error_file) {
   return waitpid(process, &status, 0) == process && status == 0;
 }
 
-fs::path find_nvcc() {
+/// 0 if it does not say.
+int major_release(const fs::path& nvcc, const fs::path& scratch_file) {
+  constexpr std::string_view before = "release ";
+  if (!run_program({nvcc, "--version"}, scratch_file, STDOUT_FILENO)) return 0;
+  const std::string said = read_file(scratch_file);
+  const std::size_t at = said.find(before);
+  return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&said[at + before.size()], nullptr, 10));
+}
+
+fs::path find_nvcc(const fs::path& scratch_file) {
   const std::string named = from_environment("CUDACXX", "");
   const std::string path = from_environment("PATH", "");
   std::vector<fs::path> candidates;
@@ -59,8 +68,17 @@ fs::path find_nvcc() {
     candidates.insert(candidates.end(), {module_folder() / "../../../nvidia/cu13/bin/nvcc",
                                          "/usr/local/cuda/bin/nvcc", PIXELPROOF_NVCC});
   }
-  for (const fs::path& each : candidates) {
-    if (access(each.c_str(), X_OK) == 0) return each.lexically_normal();
+  std::erase_if(candidates, [](const fs::path& each) { return access(each.c_str(), X_OK) != 0; });
+  // The simulator stands in for one release of the runtime. One from 12 on has C++20, and may still serve.
+  for (const int oldest : {PIXELPROOF_CUDA_MAJOR, 12}) {
+    for (const fs::path& each : candidates) {
+      if (!named.empty() || major_release(each, scratch_file) >= oldest) return each.lexically_normal();
+    }
+  }
+  if (!candidates.empty()) {
+    throw Error(ErrorKind::unavailable,
+                fmt::format("{} is too old: pip install 'pixelproof[nvcc]' brings a newer one",
+                            candidates.front().string()));
   }
   throw Error(ErrorKind::unavailable,
               named.empty() ? "a CUDA file needs nvcc: set CUDACXX to it, or pip install 'pixelproof[nvcc]'"
@@ -97,7 +115,7 @@ std::set<std::string> missing_cuda_calls(std::string_view linker_errors) {
 }  // namespace
 
 Nvcc::Nvcc(const KernelFiles& how, Backend backend, const Names& flags)
-    : backend_(backend), program_(find_nvcc()) {
+    : backend_(backend), program_(find_nvcc(workshop_.folder / "version.txt")) {
   const std::string usual_arch = backend == Backend::gpu ? "native" : "sm_90";
   arch_flag_ = "-arch=" + (how.arch.empty() ? usual_arch : how.arch);
   flags_ = Names{"-O2", "-lineinfo", arch_flag_} + flags + how.nvcc_flags;

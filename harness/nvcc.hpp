@@ -34,8 +34,8 @@ class Nvcc {
   void compile(const std::string& file, const Names& flags) const;
 
   Backend backend_;
-  std::filesystem::path program_;
   Workshop workshop_;
+  std::filesystem::path program_;
   std::string arch_flag_;
   Names flags_, link_flags_;
   std::string error_file_;  ///< Empty while the compiler speaks for itself.

@@ -23,7 +23,10 @@ bool matches(const std::vector<std::string>& globs, const std::string& name) {
 }
 
 VariantInfo auto_info() {
-  return {.name = "auto", .idea = "The fastest exact, repeatable variant for each input.", .takes_f16 = true};
+  return {.name = "auto",
+          .idea = "The fastest exact, repeatable variant for each input.",
+          .takes_f16 = true,
+          .takes = {"separable"}};
 }
 
 void require_matches(const std::vector<std::string>& globs, const std::vector<const Operator*>& ops,

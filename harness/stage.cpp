@@ -47,6 +47,8 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
   }
   for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = op_.output_shape(test.job(item));
   output_type_ = shapes.front().type;
+  if (placement.in_place && !op_.has_image())
+    refuse("{} writes no image, so it cannot work in place", test.op);
   if (placement.in_place && size_of(output_type_) != size_of(test.first_input().type))
     refuse("an output in place must have samples of the input's width");
   if (!placement.in_place && shapes.front().pixels() > 0)

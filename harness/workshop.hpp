@@ -1,9 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <random>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "io/files.hpp"
 
@@ -20,11 +20,12 @@ inline std::filesystem::path cache_folder() {
          "pixelproof";
 }
 
-/// A temporary folder beside the cached builds, so that a finished one can be renamed into place. A process
-/// has one at a time.
+/// A temporary folder beside the cached builds, so that a finished one can be renamed into place. Its name is
+/// random, since containers that share a cache often have the same process numbers.
 struct Workshop {
   Workshop() {
     about_file(cache, [&] { return std::filesystem::create_directories(folder); });
+    remove_abandoned();
   }
   Workshop(const Workshop&) = delete;
   Workshop& operator=(const Workshop&) = delete;
@@ -34,7 +35,20 @@ struct Workshop {
   }
 
   const std::filesystem::path cache = cache_folder();
-  const std::filesystem::path folder = cache / fmt::format("building-{}-{}", gethostid(), getpid());
+  const std::filesystem::path folder =
+      cache / fmt::format("building-{:x}-{:x}", std::random_device()(), std::random_device()());
+
+ private:
+  /// What killed runs left behind.
+  void remove_abandoned() const {
+    const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::days(7);
+    std::error_code failure;
+    for (const auto& each : std::filesystem::directory_iterator(cache, failure)) {
+      if (each.path().filename().string().starts_with("building-") &&
+          each.last_write_time(failure) < long_ago && !failure)
+        std::filesystem::remove_all(each, failure);
+    }
+  }
 };
 
 }  // namespace pixelproof

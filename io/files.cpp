@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <random>
 #include <sstream>
 
 #include <unistd.h>
@@ -73,7 +74,8 @@ void write_file(const fs::path& path, std::string_view contents) {
     // A pipe or a device, such as /dev/stdout, cannot be replaced.
     if (fs::exists(path) && !fs::is_regular_file(path)) return write_in_place(path, contents);
     const fs::path target = fs::weakly_canonical(fs::absolute(path));
-    const fs::path draft = target.parent_path() / fmt::format(".pixelproof-{}", gettid());
+    const fs::path draft =
+        target.parent_path() / fmt::format(".pixelproof-{}-{:x}", gettid(), std::random_device()());
     const Uninterrupted uninterrupted;
     try {
       write_in_place(draft, contents);

@@ -110,7 +110,8 @@ void from_json(const Json& json, VariantInfo& variant) {
              .role = enum_at<Role>(json, "role"),
              .library = json.at("library"),
              .note = json.at("note"),
-             .takes_f16 = json.value("takes_f16", false)};
+             .takes_f16 = json.value("takes_f16", false),
+             .takes = json.value("takes", std::vector<std::string>())};
 }
 
 void write_document(const std::filesystem::path& path, Schema schema, Json body) {

@@ -13,7 +13,8 @@
 
 namespace pixelproof {
 
-/// The public call, with all its arguments but the options. The operands must outlive it.
+/// The public call, with all its arguments but the options. The operands must outlive it, and it reads their
+/// images each time, since those may have moved.
 using Call = std::function<CallInfo(const Options&)>;
 
 struct Operands {

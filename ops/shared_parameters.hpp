@@ -22,7 +22,7 @@ inline const OutputType to{{"to", "The output's type, if not the input's"}};
 inline const WeightsParameter weights{
     {.name = "weights",
      .help = "A .npy array, or rows of text; up to " + std::to_string(largest_filter_side) + " a side",
-     .form = Parameter::Form::required,
+     .form = Parameter::Form::positional,
      .per_image = true}};
 
 /// `border` and `value` together, for an input of this type.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proptests/diagnose/diagnosis.hpp"
+#include "proptests/diagnose/linear.hpp"
 #include "proptests/diagnose/settings.hpp"
 #include "proptests/diagnose/suspects.hpp"
 #include "proptests/generate/draw.hpp"
@@ -30,7 +31,11 @@ struct Properties {
   std::function<Case(Draw&)> generate;
   std::vector<Law> laws{};
   /// Mistakes that only this operator can make. Those that follow from its parameters are tried anyway.
-  std::vector<Suspect> (*suspects)(const Job&) = nullptr;
+  Suspects (*suspects)(const Job&) = nullptr;
+  /// For an operator that is a weighted sum, which brings the faults of all its stages.
+  Linear (*linear)(const Job&) = nullptr;
+  /// For one with stages of another kind. They may refer to the arguments.
+  Staged (*stages)(const PixelDefinition&, const Job&, const Image& got) = nullptr;
   /// The other things that its flags could have said, for an operator on which libraries disagree.
   const Settings* settings = nullptr;
   /// In place of the search among suspects, for an output that does not hold levels.
@@ -39,6 +44,8 @@ struct Properties {
   void (*conventions)(Library, Case&, Conventions&) = nullptr;
   /// What `verify --exhaustive` tries.
   std::vector<InputSpace> (*spaces)(const SpaceLimits&) = nullptr;
+  /// Turns a drawn case of a kind that the variant's `takes` lacks into one that it may accept.
+  void (*suit)(const VariantInfo&, Case&) = nullptr;
 };
 
 /// Call it from the initialiser of a variable at namespace scope.

@@ -23,18 +23,6 @@ Ledger& ledger() {
   return *kept;
 }
 
-// A producer's deleter can run Python, and so come back here. So loans move to `done`, and end only when the
-// ledger is no longer being walked.
-void return_finished() {
-  std::list<Kept> done;
-  auto& by_stream = ledger().by_stream;
-  for (auto entry = by_stream.begin(); entry != by_stream.end();) {
-    std::list<Kept>& queue = entry->second;
-    while (!queue.empty() && queue.front().mark->passed()) done.splice(done.end(), queue, queue.begin());
-    entry = queue.empty() ? by_stream.erase(entry) : std::next(entry);
-  }
-}
-
 void return_captured() {
   std::list<Kept> done;
   std::list<Kept>& captured = ledger().captured;
@@ -51,6 +39,18 @@ void wait_and_return() {
 }
 
 }  // namespace
+
+// A producer's deleter can run Python, and so come back here. So loans move to `done`, and end only when the
+// ledger is no longer being walked.
+void return_finished() {
+  std::list<Kept> done;
+  auto& by_stream = ledger().by_stream;
+  for (auto entry = by_stream.begin(); entry != by_stream.end();) {
+    std::list<Kept>& queue = entry->second;
+    while (!queue.empty() && queue.front().mark->passed()) done.splice(done.end(), queue, queue.begin());
+    entry = queue.empty() ? by_stream.erase(entry) : std::next(entry);
+  }
+}
 
 void keep_until_done(std::vector<Loan> loans, Stream stream) {
   Streams& backend = streams(stream.backend);

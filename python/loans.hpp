@@ -15,6 +15,9 @@ using Loan = nb::ndarray<nb::ro>;
 /// Keeps the loans until the work that the stream has now can no longer run.
 void keep_until_done(std::vector<Loan> loans, Stream stream);
 
+/// Ends the loans whose work is done.
+void return_finished();
+
 void bind_loans(nb::module_& module);
 
 }  // namespace pixelproof::python

@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <nanobind/stl/unique_ptr.h>
+
 #include <pixelproof/blur.hpp>
 #include <pixelproof/border.hpp>
 #include <pixelproof/convert.hpp>
@@ -30,7 +32,7 @@ struct Call {
   std::string variant;
   std::vector<Loan> loans{};
 
-  [[nodiscard]] Options options(Address flag = 0) const {
+  [[nodiscard]] Options options(Address flag) const {
     return {.stream = stream, .variant = variant, .flag = at<std::uint32_t>(flag)};
   }
 };
@@ -44,6 +46,48 @@ auto borrow(Call& call, const nb::capsule& capsule) {
                     std::vector(array.shape_ptr(), array.shape_ptr() + array.ndim()),
                     std::vector(array.stride_ptr(), array.stride_ptr() + array.ndim()), writable);
 }
+
+/// The same tensor at another address, which is checked as any view is.
+Images moved_to(Address address, const Images& images) {
+  const Batch& batch = images.set().batch;
+  return ImageView{at<void>(address),       batch.type,       batch.widest, batch.tallest,
+                   batch.channels,          batch.images,     batch.layout, batch.first.row_pitch,
+                   batch.first.plane_pitch, batch.image_pitch};
+}
+
+/// An operator whose parameters have been read, so that it can be called again on other memory.
+class BoundCall {
+ public:
+  BoundCall(const Operator& op, Operands operands, const Call& call)
+      : operands_(std::move(operands)),
+        run_(op.call_on(operands_)),
+        backend_(call.stream.backend),
+        variant_(call.variant) {}
+  BoundCall(const BoundCall&) = delete;  // `run_` refers to `operands_`.
+  BoundCall& operator=(const BoundCall&) = delete;
+
+  void run(CUstream_st* stream) const { run_({.stream = {stream, backend_}, .variant = variant_}); }
+
+  /// What every call does first. It gives the GPU that was the current one.
+  [[nodiscard]] int begin(int gpu) const {
+    return_finished();
+    return streams(backend_).select_device(gpu);
+  }
+
+  /// For one output, and no ragged batch.
+  void again(const std::vector<Address>& inputs, Address out, Address stream) {
+    for (std::size_t index = 0; index < operands_.inputs.size(); ++index)
+      operands_.inputs[index] = moved_to(inputs.at(index), operands_.inputs[index]);
+    operands_.outputs.at(0) = moved_to(out, operands_.output());
+    run(at<CUstream_st>(stream));
+  }
+
+ private:
+  Operands operands_;
+  pixelproof::Call run_;
+  Backend backend_;
+  std::string variant_;
+};
 
 void bind_memory(nb::module_& module) {
   nb::class_<Call>(module, "Call")
@@ -94,10 +138,14 @@ void bind_memory(nb::module_& module) {
 
 void bind_operators(nb::module_& module) {
   bind_memory(module);
+  nb::class_<BoundCall>(module, "BoundCall").def("begin", &BoundCall::begin).def("again", &BoundCall::again);
   module.def("run", [](Text op, Flags flags, std::vector<Flags> each, std::vector<Images> inputs,
                        std::vector<Images> outputs, const Call& call) {
-    Operands operands{std::move(inputs), std::move(outputs), std::move(flags), std::move(each)};
-    find_operator(op).call_on(operands)(call.options());
+    auto bound = std::make_unique<BoundCall>(
+        find_operator(op), Operands{std::move(inputs), std::move(outputs), std::move(flags), std::move(each)},
+        call);
+    bound->run(call.stream.handle);
+    return bound;
   });
   // A table's count is followed by the error flag. A table of bins has neither.
   module.def("run_for_table", [](Text name, Flags flags, std::vector<Images> inputs, Address rows,

@@ -126,6 +126,10 @@ void bind_suite(nb::module_& module) {
                test.placement = placement_within(test, parsed);
                return broken_clause(test, parsed).empty();
              });
+  module.def("window", [](Text op, const Flags& flags) {
+    const Window window = find_operator(op).footprint(flags);
+    return std::tuple(window.width, window.height);
+  });
   module.def("operators", [] {
     Json all;
     for (const Operator* op : operators()) all.push_back(json_of(*op));

@@ -1,6 +1,7 @@
 #include "reference/ball_sums.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace pixelproof::reference {
 namespace {
@@ -98,6 +99,37 @@ Balls weighted_sum_balls(const Image& padded, const Weights& weights, bool flip,
       }
     }
     row.move_to(sums);
+  }
+  return sums;
+}
+
+Balls separable_sum_balls(const Image& padded, const Weights& weights, bool flip, Terms terms) {
+  const auto [width, height, x, y] = weights.window;
+  const Balls columns = weighted_sum_balls(padded, {weights.values + width, {1, height}}, flip, terms);
+  const int64_t pitch = padded.width * padded.channels;
+  const int64_t length = pitch - (width - 1) * padded.channels;
+  RowSums across(length);
+  Balls sums;
+  Doubles heads(pitch);
+  Doubles tails(pitch);
+  for (int64_t row = 0; row * pitch < std::ssize(columns); ++row) {
+    // Halves of 27 bits or fewer, whose products with an `f32` fit a double.
+    const Ball* column = &columns[row * pitch];
+    for (int64_t at = 0; at < pitch; ++at) {
+      const double middle = column[at].middle;
+      heads[at] = std::bit_cast<double>(std::bit_cast<std::uint64_t>(middle) & ~std::uint64_t{0} << 26);
+      tails[at] = std::isfinite(middle) ? middle - heads[at] : 0;
+    }
+    Doubles radii(length);
+    for (int i = 0; i < width; ++i) {
+      const double weight = weights.values[flip ? width - 1 - i : i];
+      for (const Doubles* part : {&heads, &tails})
+        across.add(&(*part)[i * padded.channels], terms == Terms::magnitudes ? std::fabs(weight) : weight);
+      for (int64_t at = 0; at < length; ++at)
+        radii[at] += std::fabs(weight) * column[at + i * padded.channels].radius;
+    }
+    across.move_to(sums);
+    for (int64_t at = 0; at < length; ++at) sums[row * length + at].radius += radii[at];
   }
   return sums;
 }

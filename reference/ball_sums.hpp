@@ -14,5 +14,6 @@ enum class Terms { as_they_are, magnitudes };
 // `padded` is from `padded_for_windows`.
 Balls box_sum_balls(const Image& padded, const Window& window, Terms terms);
 Balls weighted_sum_balls(const Image& padded, const Weights& weights, bool flip, Terms terms);
+Balls separable_sum_balls(const Image& padded, const Weights& weights, bool flip, Terms terms);
 
 }  // namespace pixelproof::reference

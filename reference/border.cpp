@@ -11,7 +11,8 @@ namespace {
 
 std::int64_t modulo(std::int64_t i, std::int64_t period) { return (i % period + period) % period; }
 
-/// Nothing stands for the constant.
+}  // namespace
+
 std::optional<std::int64_t> source_index(std::int64_t i, std::int64_t length, BorderMode mode) {
   switch (mode) {
     case BorderMode::replicate:
@@ -26,8 +27,6 @@ std::optional<std::int64_t> source_index(std::int64_t i, std::int64_t length, Bo
       return i >= 0 && i < length ? std::optional(i) : std::nullopt;
   }
 }
-
-}  // namespace
 
 Image through_border(const Image& in, const Border& border, const Region& region) {
   if (region.x >= 0 && region.y >= 0 && region.x + region.width <= in.width &&

@@ -5,6 +5,9 @@
 
 namespace pixelproof::reference {
 
+/// The sample that a coordinate stands for, on an axis of this length. Nothing stands for the constant.
+std::optional<std::int64_t> source_index(std::int64_t i, std::int64_t length, BorderMode mode);
+
 /// Any region of the endless image that a border makes of `in`. Bits are copied.
 Image through_border(const Image& in, const Border& border, const Region& region);
 

@@ -1,7 +1,6 @@
+#include "reference/color.hpp"
+
 #include "ops/operators/color.hpp"
-
-#include <array>
-
 #include "reference/pixel_definition.hpp"
 
 namespace pixelproof::color_op {
@@ -48,19 +47,13 @@ class Standard {
   Rational kr_, kb_;
 };
 
-/// An output sample is one component of the standard's map, of three input components. They may be means, in
-/// sixteenths.
-struct Source {
-  std::array<double, 3> components;
-  int wanted;
-};
-
 class Conversion {
  public:
-  explicit Conversion(const Job& job)
-      : planes_(job.inputs),
-        in_(job.inputs[0]),
-        how_(parameters_of(job.flags)),
+  explicit Conversion(const Job& job) : Conversion(job.inputs, parameters_of(job.flags)) {}
+  Conversion(const std::vector<Image>& planes, const ColorParameters& how)
+      : planes_(planes),
+        in_(planes[0]),
+        how_(how),
         standard_(how_),
         height_(is_yuv(how_.from) && planes_.size() == 1 ? in_.height / 3 * 2 : in_.height) {}
 
@@ -179,16 +172,10 @@ class ColorDefinition final : public PixelDefinition {
   [[nodiscard]] Balls balls(const Job& job, const Region& region) const override {
     const Conversion conversion(job);
     const std::array<WholeForm, 3> forms{{{conversion, 0}, {conversion, 1}, {conversion, 2}}};
-    Balls values;
-    values.reserve(region.width * region.height * conversion.channels());
-    for (int64_t y = region.y; y < region.y + region.height; ++y) {
-      for (int64_t x = region.x; x < region.x + region.width; ++x) {
-        for (int channel = 0; channel < conversion.channels(); ++channel) {
-          const Source source = conversion.source(x, y, channel);
-          values.push_back(forms[source.wanted].of(source.components));
-        }
-      }
-    }
+    const std::vector<Source> sources = sources_of(job.inputs, parameters_of(job.flags), region);
+    Balls values(sources.size());
+    std::ranges::transform(sources, values.begin(),
+                           [&](const Source& each) { return forms[each.wanted].of(each.components); });
     return values;
   }
 
@@ -207,4 +194,28 @@ class ColorDefinition final : public PixelDefinition {
 const bool defined = define(std::make_unique<ColorDefinition>());
 
 }  // namespace
+
+std::vector<Source> sources_of(const std::vector<Image>& planes, const ColorParameters& parameters,
+                               const Region& region) {
+  const Conversion conversion(planes, parameters);
+  std::vector<Source> sources;
+  sources.reserve(region.width * region.height * conversion.channels());
+  for (int64_t y = region.y; y < region.y + region.height; ++y) {
+    for (int64_t x = region.x; x < region.x + region.width; ++x) {
+      for (int channel = 0; channel < conversion.channels(); ++channel)
+        sources.push_back(conversion.source(x, y, channel));
+    }
+  }
+  return sources;
+}
+
+std::array<std::array<double, 4>, 3> terms_of(const Job& job) {
+  std::array<std::array<double, 4>, 3> all{};
+  for (int wanted = 0; wanted < 3; ++wanted) {
+    const WholeForm form(Conversion(job), wanted);
+    std::ranges::transform(form.terms, all[wanted].begin(), [&](double term) { return term / form.divisor; });
+  }
+  return all;
+}
+
 }  // namespace pixelproof::color_op

@@ -29,8 +29,8 @@ class PixelDefinition : public Definition {
   [[nodiscard]] reference::Proxies proxies(const Job& job, const Region& region) const;
   /// A region of the right answer.
   [[nodiscard]] virtual Image rounded(const Job& job, const Region& region) const;
-  /// How many inputs an output depends on.
-  [[nodiscard]] std::int64_t taps(const Job& job) const;
+  /// How many terms an output costs.
+  [[nodiscard]] virtual std::int64_t taps(const Job& job) const;
 
   [[nodiscard]] Answer answer(const Job& job) const override;
 };

@@ -18,6 +18,10 @@ std::filesystem::path module_of(Backend backend) {
 DeviceOrReason open(Backend backend) {
   const std::filesystem::path module = module_of(backend);
   if (!std::filesystem::exists(module)) return "this copy of pixelproof was built without it";
+#ifdef PIXELPROOF_SIMULATOR_NEEDS_AVX2
+  if (backend == Backend::sim && __builtin_cpu_supports("avx2") == 0)
+    return "it was built for processors with AVX2, which this one lacks; build pixelproof on this machine";
+#endif
   try {
     return reinterpret_cast<Device* (*)()>(load_entry_point(module, "pixelproof_open_device"))();
   } catch (const Error& error) {

@@ -53,6 +53,7 @@ __device__ T* held_in_register(T* shared) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
+#if __CUDA_ARCH__ >= 800
 /// Starts to copy 8 aligned bytes from global to shared memory, without a register.
 __device__ inline void start_copy(uint2* shared, const uint2* global) {
   asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(
@@ -80,6 +81,17 @@ __device__ void finish_copies_except() {
 
 /// Waits for this thread's copies.
 __device__ inline void finish_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+#else
+// Before sm_80, a copy is done at once.
+template <class Vector>
+__device__ void start_copy(Vector* shared, const Vector* global) {
+  *shared = *global;
+}
+__device__ inline void group_copies() {}
+template <int latest>
+__device__ void finish_copies_except() {}
+__device__ inline void finish_copies() {}
+#endif
 
 /// Starts to bring an address into the L2 cache, without holding a register for it.
 __device__ inline void prefetch(const void* address) {

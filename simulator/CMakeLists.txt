@@ -27,10 +27,19 @@ target_compile_options(simulator PRIVATE -O2 -ftree-vectorize -fwrapv -fno-trapp
 file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
 if(has_avx2)  # A row that is copied in smaller pieces than it is loaded in stalls the load.
   target_compile_options(simulator PRIVATE -march=x86-64-v3 -mmove-max=256 -mstore-max=256)
+  target_compile_definitions(pixelproof PRIVATE PIXELPROOF_SIMULATOR_NEEDS_AVX2)
 endif()
 target_precompile_headers(simulator PRIVATE <algorithm> <cmath> <deque> <functional> <list> <map> <memory> <mutex>
                           <optional> <set> <span> <string> <unordered_map> <vector> <cuda_runtime_api.h> <fmt/format.h>
                           instructions/lanewise.hpp machine.hpp memory/transfer.hpp)
+
+# These read the text. The rest wraps integers on purpose, and is too slow under ASan.
+if(PIXELPROOF_SANITIZE)
+  list(FILTER sources INCLUDE REGEX "simulator[-/](ptx|decode)[-/]")
+  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+    "-g1;-O1;-fsanitize=address,undefined;-fsanitize-undefined-trap-on-error;-D_GLIBCXX_ASSERTIONS;-Wno-maybe-uninitialized")
+  target_link_options(simulator INTERFACE -fsanitize=address)
+endif()
 
 function(pixelproof_runtime target folder symbol_version)
   add_library(${target} SHARED)

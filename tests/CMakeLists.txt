@@ -4,7 +4,8 @@ include(GoogleTest)
 pixelproof_units(sources tests/*_test.cpp)
 add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE suite search GTest::gtest_main)
-target_compile_definitions(unit-tests PRIVATE PIXELPROOF_PROBES="$<TARGET_FILE:probes>")
+target_compile_definitions(unit-tests PRIVATE PIXELPROOF_PROBES="$<TARGET_FILE:probes>"
+                           PIXELPROOF_FUZZED_PTX="${CMAKE_CURRENT_SOURCE_DIR}/fuzzed.ptx")
 target_precompile_headers(unit-tests PRIVATE <functional> <Eigen/Core> <fmt/format.h> <gmpxx.h> <gtest/gtest.h>)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST)
 
@@ -39,7 +40,7 @@ add_executable(simulator-speed ${PROJECT_SOURCE_DIR}/bench/simulator/speed.cpp)
 target_link_libraries(simulator-speed PRIVATE suite)
 
 # The tests that use these build them; this is for the linters.
-pixelproof_glob(sources tests/sanitized/*.cu)
+pixelproof_glob(sources tests/sanitized/*.cu examples/float_sum.cu)
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sources})
 
 # As docs/checking-a-program.md says to build a program for `sanitize`.

@@ -14,6 +14,7 @@
 #include "io/weights.hpp"
 #include "ops/operators/label.hpp"
 #include "proptests/properties.hpp"
+#include "runtime/loaded_kernel.hpp"
 #include "runtime/random.hpp"
 #include "tests/helpers.hpp"
 
@@ -113,6 +114,45 @@ TEST_F(Fuzz, ArraysAndPictures) {
         ASSERT_EQ(std::ssize(read.bytes), read.samples() * read.type.bytes);
     });
   }
+}
+
+/// One word or sign of the text is dropped, or becomes another of them, which gets past the scanner more
+/// often.
+std::string with_another_token(std::string text, Random& random) {
+  const auto any_token = [&] {
+    const char* ends = " \n.,;[]{}()";
+    const std::size_t first = text.find_last_of(ends, random.below(text.size())) + 1;
+    return std::pair(first, std::max<std::size_t>(text.find_first_of(ends, first) - first, 1));
+  };
+  const auto [from, length] = any_token();
+  const std::string token = random.below(4) == 0 ? "" : text.substr(from, length);
+  const auto [to, replaced] = any_token();
+  return text.replace(to, replaced, token);
+}
+
+bool is_refused(const std::string& ptx) try {
+  load_kernel(ptx, "fuzzed", Backend::sim);
+  return false;
+} catch (const Error&) {
+  return true;
+}
+
+TEST_F(Fuzz, Ptx) {
+  const std::string valid = read_file(PIXELPROOF_FUZZED_PTX);
+  ASSERT_NO_THROW(load_kernel(valid, "fuzzed", Backend::sim));
+  Random random(testing::UnitTest::GetInstance()->random_seed() * int{GTEST_FLAG_GET(shuffle)});
+  int refused = 0;
+  for (int mutant = 0; mutant < mutants; ++mutant) {
+    const std::string text = mutant % 3 == 0 ? mutated(valid, random) : with_another_token(valid, random);
+    refused += is_refused(text) ? 1 : 0;
+  }
+  EXPECT_GT(refused, mutants / 10);
+  EXPECT_LT(refused, mutants * 9 / 10);
+}
+
+TEST_F(Fuzz, PtxThatNestsWithoutEnd) {
+  const std::string head = ".version 8.5\n.target sm_90\n.address_size 64\n.global .u32 deep = ";
+  for (const char opener : {'(', '{', '-'}) EXPECT_TRUE(is_refused(head + std::string(1 << 20, opener)));
 }
 
 /// Most edits of the text would only break the JSON, so this changes its values.

@@ -26,6 +26,8 @@ LABELS = np.int32([[1, 1, 0, 2], [0, 0, 0, 0], [3, 3, 3, 0]])
         (["--got=stats.csv"], "stats.csv: its extension"),
         (["--json=nowhere/a.json"], "nowhere/a.json"),
         (["--picture=nowhere/a.png"], "nowhere/a.png"),
+        (["--error-map=nowhere/a.png"], "nowhere/a.png"),
+        (["--picture=a.png", "--error-map=a.png"], "would be overwritten"),
         (["--picture=a.jpg"], "only read"),
         (["--picture=in.npy"], "would be overwritten"),
         (["--json=./weights.npy"], "would be overwritten"),
@@ -115,8 +117,8 @@ def test_a_float64_output_is_rounded_in_the_open(pixelproof, rng):
     pixelproof(*command, status=1)
 
 
-def test_the_picture_shows_the_run_that_is_wrong(pixelproof):
-    wrong = ["--got", pixelproof.save("wrong.npy", BLOBS * 2), "--picture=errors.png"]
+def test_the_map_shows_the_run_that_is_wrong(pixelproof):
+    wrong = ["--got", pixelproof.save("wrong.npy", BLOBS * 2), "--error-map=errors.png"]
     check(pixelproof, "convert", [BLOBS], BLOBS, *wrong)
     assert np.array_equal(np.array(Image.open(pixelproof.folder / "errors.png")).any(axis=2), BLOBS)
 
@@ -179,8 +181,8 @@ def test_beside_its_components_npp_may_list_the_background_and_nothing_else(pixe
 
 
 def test_a_long_check_shows_progress_on_a_terminal(pixelproof, rng):
-    image = pixelproof.save("in.npy", rng.random((700, 700), np.float32))
-    weights = pixelproof.save("weights.npy", rng.random((31, 31), np.float32))
+    image = pixelproof.save("in.npy", rng.random((1500, 1500), np.float32))
+    weights = pixelproof.save("weights.npy", rng.random((63, 63), np.float32))
     command = [PROGRAM, "check", "filter", image, "--weights", weights, "--got", image]
     screen, terminal = pty.openpty()
     with subprocess.Popen(command, cwd=pixelproof.folder, stderr=terminal) as running:

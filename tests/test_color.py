@@ -93,7 +93,7 @@ def test_check_tells_which_conversion_this_is(pixelproof, rgb):
     got = cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12)
     asked = "--from=nv12 --into=rgb --matrix=bt709 --range=full --chroma=left"
     assert finding(pixelproof, frame, got, asked) == (
-        {"other-matrix", "other-range", "other-chroma"},
+        {"other-matrix", "other-range", "other-chroma", "quantised-weights"},
         ["OpenCV cvtColor"],
     )
     for gray in cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), Image.fromarray(rgb).convert("L"):

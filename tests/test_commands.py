@@ -42,6 +42,12 @@ BLUR = ["run", "blur", "in.npy", "-o", "out.npy"]
         ("--seed", ["verify", "--seed=x"]),
         ("--backend", ["verify", "--backend=cpu"]),
         ("--suite", ["bench", "--suite=everything"]),
+        ("--seed needs --suite sweep", ["bench", "--seed=2"]),
+        ("--count needs --suite sweep", ["bench", "--suite=full", "--count=2"]),
+        ("--count", ["bench", "--suite=sweep", "--count=0"]),
+        ("negative", ["bench", "--suite=sweep", "--seed=-1"]),
+        ("--input cannot go", ["bench", "blur", "--suite=sweep", "--input=in.npy", "--size=3"]),
+        ("nothing in the sweep suite", ["bench", "--suite=sweep", "--seed=2", "--workload=blur-s1n1-*"]),
     ],
 )
 def test_bad_usage(pixelproof, words, arguments):

@@ -74,3 +74,11 @@ def test_scipys_labels_are_4_connected_by_default(pixelproof, picture):
     eight = ndimage.label(mask, np.ones((3, 3)))[0]
     check(pixelproof, "scipy", "label", mask, eight, "--connectivity=8")
     check(pixelproof, "scipy", "label", mask, eight, status=1)
+
+
+def test_scipy_may_round_between_passes_only_where_there_are_two(pixelproof, picture):
+    grey, line = picture[..., 0], np.float32([1, 2, 1]) / 4
+    got = ndimage.correlate1d(ndimage.correlate1d(grey, line, 1), line, 0)
+    lines = [f"--weights-{axis}={pixelproof.save('line.npy', line[None])}" for axis in "xy"]
+    check(pixelproof, "scipy", "filter", grey, got, *lines)
+    check(pixelproof, "scipy", "filter", grey, got, weights=np.outer(line, line), status=1)

@@ -20,7 +20,7 @@ NOT_USED = {
 }
 LIBRARIES_NOT_USED = {"reference": "cuda|cub/", "variants": "gmp|Eigen", "ops": "cuda|gmp"}
 # `border` names a parameter too.
-OPERATORS = "blur|composite|convert|filter|label|label-stats|resize|color|measure|histogram"
+OPERATORS = "blur|composite|convert|filter|gaussian|label|label-stats|resize|color|measure|histogram"
 
 
 def sources(folder):

@@ -20,6 +20,7 @@ RACY = ROOT / "examples/racy_blur.cu"
         "composite",
         "convert",
         "filter",
+        "gaussian",
         "label",
         "label-stats",
         "resize",
@@ -50,7 +51,9 @@ def test_a_race_is_found_replayed_and_cured(pixelproof):
     pixelproof.refuses("needs --kernel", "replay", saved)
     assert "does not fail now" in pixelproof("replay", saved, *kernel, "-D", "WITH_BARRIER").stdout
     pixelproof("report", "found.json", "-o", "report")
-    assert "--kernel=racy_blur.cu</pre>" in (pixelproof.folder / "report/index.html").read_text()
+    page = (pixelproof.folder / "report/index.html").read_text()
+    assert "--kernel=racy_blur.cu</pre>" in page
+    assert "<code>staged[threadIdx.x] =" in page
 
 
 ADD = r"""

@@ -88,6 +88,18 @@ def library(request, has_gpu):
     return library
 
 
+def test_a_repeated_call_reads_its_own_view_on_the_current_stream(library):
+    image, side = library.array(IMAGE), library.stream()
+    library.synchronize()
+    for step in range(3):
+        library.occupy(side)
+        with library.within(side):
+            out = pp.blur((image + step)[step : step + 100, step : step + 50], 3)
+        library.synchronize()
+        right = pp.reference("blur", (IMAGE + step)[step : step + 100, step : step + 50], size=3)
+        assert np.array_equal(library.to_host(out), right)
+
+
 def test_a_temporary_input_outlives_the_kernel(library):
     image, side = library.array(IMAGE), library.stream()
     library.occupy(side)

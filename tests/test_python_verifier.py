@@ -175,7 +175,7 @@ def test_the_audit_verifies_what_is_installed_and_lists_the_rest(pixelproof):
     subprocess.run(command, cwd=pixelproof.folder, env=environment, check=True)
     results = json.loads((pixelproof.folder / "audit.json").read_text())
     verdicts = {each["variant"]: each for each in results["verdicts"]}
-    assert len(verdicts) == 16
+    assert len(verdicts) == 19
     assert not [
         each for verdict in verdicts.values() for each in verdict["findings"] if each["kind"] == "failure"
     ]

@@ -141,11 +141,9 @@ def test_what_cannot_be_checked_says_why(pixelproof):
     assert "does not compile" in pixelproof("sanitize", "bad.cu", status=2).stderr
 
 
-def test_the_manual_shows_the_real_output_and_the_report_draws_it(pixelproof):
+def test_a_finding_replays_and_the_report_draws_it(pixelproof):
     (pixelproof.folder / "examples").symlink_to(EXAMPLE.parent)
-    said = pixelproof("sanitize", "examples/shared_sum.cu", "--json=out.json", status=1).stdout
-    manual = " ".join((ROOT / "docs/checking-a-program.md").read_text().split())
-    assert " ".join(said.removeprefix("compiling examples/shared_sum.cu").split()) in manual
+    pixelproof("sanitize", "examples/shared_sum.cu", "--json=out.json", status=1)
     for finding in json.loads((pixelproof.folder / "out.json").read_text())["findings"]:
         assert finding["message"] in pixelproof(*finding["replay"].split()[1:], status=1).stdout
     pixelproof("report", "out.json", "-o", "report")

@@ -167,7 +167,7 @@ def test_check_never_guesses_and_shows_the_structure(pixelproof):
     flat = np.full((4, 16, 4), 200, np.uint8)
     got = flat.copy()
     got[:, 1::4, 2] = 190
-    diagnosis, text = check(pixelproof, "convert", [flat], got, "--picture=errors.png")
+    diagnosis, text = check(pixelproof, "convert", [flat], got, "--error-map=errors.png")
     assert diagnosis == []
     for words in (
         "no known explanation",

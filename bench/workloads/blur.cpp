@@ -1,12 +1,27 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
-#include "bench/workload.hpp"
+#include "bench/content.hpp"
+#include "bench/draw.hpp"
+#include "runtime/random.hpp"
 
 namespace pixelproof::blur_op {
 namespace {
 
 RandomWorkload blur(Type type, int channels, int side) {
   return {"blur", {{"size", std::to_string(side)}, {"border", "replicate"}}, type, {channels}};
+}
+
+/// Samples of every binade and both signs, so that no sum in doubles settles a window.
+Image of_every_binade(const Shape& shape, std::uint64_t seed) {
+  Image image(shape);
+  Random random(seed);
+  for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
+    const double mantissa = static_cast<double>(random.below(1 << 25)) - (1 << 24);
+    image.set(sample, std::ldexp(mantissa, static_cast<int>(random.below(253)) - 149));
+  }
+  return image;
 }
 
 std::vector<Workload> blur_workloads() {
@@ -30,6 +45,7 @@ std::vector<Workload> blur_workloads() {
     all.back().baseline = "separable";
   }
   add(Type::f32, 1, 3, Suite::full);
+  add(Type::f32, 3, 5, Suite::full);
   for (const int side : {3, 5, 15}) add(Type::f16, 1, side, Suite::full);
   add(Type::f16, 3, 5, Suite::full);
   for (const int channels : {2, 4}) add(Type::u8, channels, 5, Suite::full);
@@ -53,11 +69,38 @@ std::vector<Workload> blur_workloads() {
                    }
                    return Case{"blur", {{"size", "4"}, {"border", "replicate"}}, {{{image}}}};
                  }});
+  all.push_back(blur(Type::f32, 1, 4).showing(of_every_binade).named("ties-blur", Suite::headline));
+  for (const int side : {5, 15}) {
+    all.push_back(blur(Type::f32, 1, side)
+                      .showing(maker_of(Content::holes))
+                      .named(fmt::format("blur-f32x1-k{}-holes", side), Suite::full));
+  }
   return all;
 }
 
 const bool registered = register_workloads(blur_workloads()) &&
                         register_workloads(blur(Type::u8, 1, 5).neighbours("blur-u8x1-k5"));
+
+/// Running sums do not grow with the window, so a blur has no taps, and is held to a copy.
+Draw draw_blur(Dice& dice) {
+  const Type type = draw_type(dice);
+  const int channels = draw_channels(dice);
+  Draw draw = draw_images(dice, type, channels, {2.0 * channels * size_of(type)});
+  const auto draw_side = [&] {
+    const int most = dice.pick<int>({{60, 7}, {25, 21}, {12, 63}, {3, 255}});
+    const int side = dice.between(2, most);
+    return dice.chance(85) ? side | 1 : side;
+  };
+  const int width = draw_side();
+  draw.flags["size"] = dice.chance(85) ? std::to_string(width) : fmt::format("{}x{}", width, draw_side());
+  draw.detail = "k" + draw.flags["size"];
+  if (dice.chance(5)) draw.flags["anchor"] = "0,0";
+  draw_border(dice, draw);
+  draw_rounding(dice, draw);
+  return draw;
+}
+
+const bool drawn = register_draw("blur", draw_blur);
 
 }  // namespace
 }  // namespace pixelproof::blur_op

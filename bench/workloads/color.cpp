@@ -1,4 +1,4 @@
-#include "bench/workload.hpp"
+#include "bench/draw.hpp"
 
 namespace pixelproof::color_op {
 namespace {
@@ -35,6 +35,29 @@ std::vector<Workload> color_workloads() {
 }
 
 const bool registered = register_workloads(color_workloads());
+
+Draw draw_color(Dice& dice) {
+  const auto* rgb = dice.pick<const char*>({{7, "rgb"}, {3, "bgr"}});
+  const std::string other = dice.pick<const char*>({{50, "nv12"}, {5, "nv21"}, {20, "i420"}, {25, "gray"}});
+  const bool is_yuv = other != "gray";
+  const bool decodes = is_yuv && dice.chance(65);
+  Draw draw = draw_images(dice, Type::u8, decodes ? 1 : 3, {4.5});
+  draw.flags = {{"from", decodes ? other : rgb}, {"into", decodes ? rgb : other}};
+  draw.detail = draw.flags["from"] + "-" + draw.flags["into"];
+  if (is_yuv) {
+    draw.shape.width += draw.shape.width % 2;
+    draw.shape.height = (draw.shape.height + 1) / 2 * (decodes ? 3 : 2);
+    draw.flags["matrix"] = dice.pick<const char*>({{4, "bt601"}, {5, "bt709"}, {1, "bt2020"}});
+    draw.flags["range"] = dice.chance(75) ? "limited" : "full";
+    draw.flags["chroma"] = dice.pick<const char*>({{6, "repeat"}, {2, "left"}, {2, "center"}});
+    draw.detail += "-" + draw.flags["chroma"];
+  }
+  if (decodes && dice.chance(20)) draw.placement.output_layout = Layout::planar;
+  draw_rounding(dice, draw);
+  return draw;
+}
+
+const bool drawn = register_draw("color", draw_color);
 
 }  // namespace
 }  // namespace pixelproof::color_op

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/workload.hpp"
+#include "bench/draw.hpp"
 #include "harness/patterns.hpp"
 
 namespace pixelproof::label_op {
@@ -100,6 +100,40 @@ std::vector<Workload> label_workloads() {
 }
 
 const bool registered = register_workloads(label_workloads());
+
+/// Makes its images the slices of one volume.
+void make_volume(Draw& draw) { draw.placement.inputs.ragged = draw.placement.output.ragged = false; }
+
+Draw draw_label(Dice& dice) {
+  const auto type =
+      dice.pick<Type>({{80, Type::u8}, {6, Type::u16}, {2, Type::s16}, {10, Type::s32}, {2, Type::u32}});
+  const int classes = dice.pick<int>({{12, 1}, {1, 3}, {2, 8}, {1, 21}});
+  Draw draw = draw_regions(dice, type, classes, {size_of(type) + 4.0});
+  const bool is_volume = draw.images >= 8 && dice.chance(30);
+  if (is_volume) make_volume(draw);
+  const int connectivity = is_volume ? dice.pick<int>({{4, 6}, {1, 18}, {4, 26}}) : (dice.chance(60) ? 8 : 4);
+  draw.flags["connectivity"] = std::to_string(connectivity);
+  draw.detail = fmt::format("c{}", connectivity);
+  // On a mask it is the same thing, and the only rule that some peers have.
+  if (classes > 1 || dice.chance(20)) draw.flags["join"] = "equal", draw.detail += "-equal";
+  if (classes > 1) draw.detail += fmt::format("-classes{}", classes);
+  if (dice.chance(30)) draw.flags["stats"] = "", draw.detail += "-stats";
+  if (dice.chance(10))
+    draw.detail += "-min" + (draw.flags["min-area"] = std::to_string(dice.between(2, 100)));
+  return draw;
+}
+
+Draw draw_stats(Dice& dice) {
+  Draw draw = draw_labels(dice);
+  if (draw.images >= 8 && dice.chance(15)) {
+    make_volume(draw);
+    draw.flags["volume"] = "";
+    draw.detail += "-volume";
+  }
+  return draw;
+}
+
+const bool drawn = register_draw("label", draw_label) && register_draw("label-stats", draw_stats);
 
 }  // namespace
 }  // namespace pixelproof::label_op

@@ -1,4 +1,4 @@
-#include "bench/workload.hpp"
+#include "bench/draw.hpp"
 #include "harness/patterns.hpp"
 #include "reference/label.hpp"
 
@@ -37,6 +37,29 @@ std::vector<Workload> measure_workloads() {
 }
 
 const bool registered = register_workloads(measure_workloads());
+
+Draw draw_measure(Dice& dice) {
+  const Type type = draw_type(dice);
+  const int channels = draw_channels(dice);
+  const double bytes = 1.0 * channels * size_of(type);
+  const bool has_labels = dice.chance(60);
+  Draw draw = draw_images(dice, type, channels, {bytes + (has_labels ? 4 : 0)});
+  draw.detail = "whole";
+  if (has_labels) {
+    const Draw labels = draw_labels(dice);
+    draw.inputs = [samples = draw.inputs, regions = labels.inputs](const Shape& shape, std::uint64_t seed) {
+      std::vector<Image> both = samples(shape, seed);
+      both.push_back(std::move(regions({Type::s32, shape.width, shape.height, 1}, ~seed).front()));
+      return both;
+    };
+    draw.complete = labels.complete;
+    draw.detail = labels.content + "-" + labels.detail;
+  }
+  if (dice.chance(35)) draw.flags["variance"] = "", draw.detail += "-variance";
+  return draw;
+}
+
+const bool drawn = register_draw("measure", draw_measure);
 
 }  // namespace
 }  // namespace pixelproof::measure_op

@@ -1,6 +1,11 @@
+#include "ops/operators/resize.hpp"
+
+#include <cmath>
+
 #include <fmt/format.h>
 
-#include "bench/workload.hpp"
+#include "bench/content.hpp"
+#include "bench/draw.hpp"
 
 namespace pixelproof::resize_op {
 namespace {
@@ -53,6 +58,100 @@ std::vector<Workload> resize_workloads() {
 }
 
 const bool registered = register_workloads(resize_workloads());
+
+/// The inputs along one axis that an output depends on.
+double taps_along(const Resampling& how, double ratio) {
+  if (how.filter == ResizeFilter::nearest) return 1;
+  if (how.filter == ResizeFilter::area) return ratio == std::floor(ratio) ? ratio : ratio + 1;
+  const double support = how.filter == ResizeFilter::cubic ? 4 : 2;
+  if (how.antialias && ratio > 1) return support * ratio;
+  const bool is_on_inputs =
+      how.mapping == Mapping::half_pixel ? std::fmod(ratio, 2) == 1 : ratio == std::floor(ratio);
+  return is_on_inputs ? 1 : support;
+}
+
+void keep_output_rows(Case& test, double share) {
+  const auto [width, height] = size(test.flags);
+  test.flags["size"] = fmt::format("{}x{}", width, std::max(static_cast<int>(height * share), 1));
+}
+
+void draw_resampling(Dice& dice, Draw& draw, bool reduces) {
+  const std::string name =
+      dice.pick<const char*>({{50, "linear"}, {22, "cubic"}, {14, "nearest"}, {reduces ? 20 : 1, "area"}});
+  const bool antialiased = reduces && (name == "linear" || name == "cubic") && dice.chance(45);
+  draw.flags["filter"] = name;
+  if (antialiased) draw.flags["antialias"] = "";
+  if (antialiased && dice.chance(60)) draw.flags["edge"] = "drop";
+  if (!antialiased && name != "area" && dice.chance(20))
+    draw.flags["mapping"] = dice.chance(50) ? "corner" : "ends";
+  if (name == "cubic" && dice.chance(40)) draw.flags["cubic"] = "-0.75";
+  draw.detail = (antialiased ? "aa-" : "") + name;
+}
+
+/// As a network's input is.
+void draw_normalisation(Dice& dice, Draw& draw) {
+  const double white = white_of(draw.shape.type);
+  const auto times_white = [&](double red, double green, double blue) {
+    return fmt::format("{:g},{:g},{:g}", red * white, green * white, blue * white);
+  };
+  draw.flags["to"] = dice.chance(70) ? "f32" : "f16";
+  draw.flags["std"] = fmt::to_string(white);
+  if (draw.shape.channels == 3 && dice.chance(50)) {
+    draw.flags["mean"] = times_white(0.485, 0.456, 0.406);
+    draw.flags["std"] = times_white(0.229, 0.224, 0.225);
+  }
+  if (draw.shape.channels > 1 && dice.chance(70)) draw.placement.output_layout = Layout::planar;
+  draw.detail += "-" + draw.flags["to"];
+}
+
+Draw draw_resize(Dice& dice) {
+  constexpr double most_output_bytes = 128 << 20;
+  const Type type = draw_type(dice);
+  const int channels = draw_channels(dice);
+  const bool for_network = dice.chance(35);
+  const double scale =
+      for_network ? 0.5
+      : dice.chance(50)
+          ? dice.pick<double>({{6, 0.5}, {2, 0.25}, {1, 1 / 3.0}, {2, 2 / 3.0}, {1, 1.5}, {4, 2}, {1, 4}})
+          : 0.1 + 1.9 * dice.fraction() * dice.fraction();
+  Draw draw = draw_images(dice, type, channels, {(1 + scale * scale) * channels * size_of(type)});
+  const auto in_width = static_cast<double>(draw.shape.width);
+  const auto in_height = static_cast<double>(draw.shape.height);
+  double width = std::max(std::round(in_width * scale), 1.0);
+  double height = std::max(std::round(in_height * scale), 1.0);
+  if (for_network) {
+    width = height = std::ceil(1.0 * dice.pick<int>({{4, 224}, {1, 299}, {1, 384}, {1, 512}, {3, 640}}) /
+                               dice.side_divisor());
+    draw.images =
+        std::clamp(static_cast<int>(most_output_bytes / (width * height * channels * 4)), 1, draw.images);
+  }
+  draw.flags["size"] = fmt::format("{}x{}", width, height);
+  draw.placement.output.ragged = false;
+  draw_resampling(dice, draw, width * height < in_width * in_height);
+  draw.detail += "-to-" + draw.flags["size"];
+  double across = in_width / width;
+  double down = in_height / height;
+  double picture_share = 1;
+  if (for_network && dice.chance(35)) {
+    draw.flags["fit"] = "";
+    draw.detail += "-fit";
+    picture_share = std::min(across, down) / std::max(across, down);
+    across = down = std::max(across, down);
+  }
+  if (for_network && dice.chance(60)) draw_normalisation(dice, draw);
+  draw_rounding(dice, draw);
+
+  // In two passes: down each input column that is read, and then across.
+  const Resampling how = resampling_of(draw.flags);
+  const double taps_across = taps_along(how, across);
+  const double taps_down = taps_along(how, down);
+  draw.demands = {.taps = picture_share * (std::min(across, taps_across) * taps_down + taps_across),
+                  .rows_read = std::min(taps_down / down, 1.0),
+                  .keep_rows = keep_output_rows};
+  return draw;
+}
+
+const bool drawn = register_draw("resize", draw_resize);
 
 }  // namespace
 }  // namespace pixelproof::resize_op

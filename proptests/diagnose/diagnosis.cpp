@@ -1,11 +1,30 @@
 #include "proptests/diagnose/diagnosis.hpp"
 
+#include <fmt/format.h>
+
 #include "harness/compare/compare.hpp"
 #include "ops/volume.hpp"
 #include "proptests/diagnose/pixels.hpp"
 #include "proptests/properties.hpp"
 
 namespace pixelproof {
+
+Names names_in(const std::vector<Fit>& fits) {
+  Names names;
+  for (const Fit& fit : fits) {
+    for (const Cause& cause : fit) {
+      if (std::ranges::count(names, cause.name) == 0) names.push_back(cause.name);
+    }
+  }
+  return names;
+}
+
+std::string box_text(const Region& box) {
+  const auto span = [](std::int64_t first, std::int64_t count) {
+    return count == 1 ? fmt::to_string(first) : fmt::format("{} to {}", first, first + count - 1);
+  };
+  return fmt::format("in x {}, y {}", span(box.x, box.width), span(box.y, box.height));
+}
 
 Diagnosis diagnose_item(const Operator& op, const Job& job, const Answer& right, const Answer& got) {
   if (const auto own = properties_of(op.name).diagnose) return own(job, right, got);

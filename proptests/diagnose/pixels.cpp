@@ -1,141 +1,18 @@
 #include "proptests/diagnose/pixels.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
-#include "proptests/diagnose/suspects.hpp"
+#include "proptests/diagnose/inquiry.hpp"
 #include "proptests/properties.hpp"
-#include "reference/tiles.hpp"
 #include "runtime/hash.hpp"
 
 namespace pixelproof {
 namespace {
 
 using std::int64_t;
-
-bool pixel_differs(const Image& right, const Image& got, int64_t pixel) {
-  return !std::equal(right.address(pixel * right.channels), right.address((pixel + 1) * right.channels),
-                     got.address(pixel * right.channels));
-}
-
-/// Compares models with one region of the output. Many share their values, so those are kept.
-class Comparison {
- public:
-  Comparison(const PixelDefinition& definition, const Job& job, const Image& got, const Region& region)
-      : definition_(definition), job_(job), region_(region), got_(got.cropped(region)) {}
-
-  /// A pixel of the output that the model does not reproduce.
-  std::optional<Region> first_miss(const Model& model) {
-    const Image image = modelled(definition_.op, job_, model, region_, values_of(model));
-    const int64_t byte = std::ranges::mismatch(image.bytes, got_.bytes).in1 - image.bytes.begin();
-    if (byte == image.byte_count()) return std::nullopt;
-    const int64_t pixel = byte / size_of(image.type) / image.channels;
-    return Region{region_.x + pixel % region_.width, region_.y + pixel / region_.width, 1, 1};
-  }
-
- private:
-  const reference::Proxies& values_of(const Model& model) {
-    Flags relevant = model.flags;
-    if (model.arithmetic == nullptr) relevant.erase("rounding");
-    reference::Proxies& values = kept_[{reinterpret_cast<std::uintptr_t>(model.arithmetic), relevant}];
-    if (values.empty() && !model.blank) {
-      const Job job{job_.inputs, model.flags};
-      values = model.arithmetic != nullptr ? model.arithmetic(definition_, job, region_)
-                                           : definition_.proxies(job, region_);
-    }
-    return values;
-  }
-
-  const PixelDefinition& definition_;
-  const Job& job_;
-  Region region_;
-  Image got_;
-  std::map<std::pair<std::uintptr_t, Flags>, reference::Proxies> kept_;
-};
-
-class Inquiry {
- public:
-  Inquiry(const PixelDefinition& definition, const Job& job, const Image& right, const Image& got)
-      : definition_(definition), job_(job), got_(got), suspects_(suspects_for(definition.op, job)) {
-    // Nearly every model fails on one of a few pixels, which cost little: wrong ones, and the corners.
-    std::vector<int64_t> wrong;
-    for (int64_t pixel = 0; pixel < got.pixels(); ++pixel) {
-      if (pixel_differs(right, got, pixel)) wrong.push_back(pixel);
-    }
-    constexpr std::size_t probes = 12;
-    std::vector<int64_t> pixels;
-    for (std::size_t index = 0; index < wrong.size(); index += wrong.size() / probes + 1)
-      pixels.push_back(wrong[index]);
-    pixels.insert(pixels.end(), {0, got.width - 1, got.pixels() - got.width, got.pixels() - 1});
-    for (const int64_t pixel : pixels)
-      probes_.emplace_back(definition, job, got, Region{pixel % got.width, pixel / got.width, 1, 1});
-  }
-
-  std::vector<std::vector<Cause>> run() {
-    constexpr std::size_t most_fits = 8;
-    std::vector<std::vector<Cause>> fits;
-    for (std::size_t size = 1; size <= 3 && fits.empty(); ++size) {
-      candidates_.clear();
-      extend({job_.flags}, {}, 0, size);
-      try_on_every_tile();
-      for (const Candidate& each : candidates_) {
-        if (each.fits && fits.size() < most_fits) fits.push_back(each.causes);
-      }
-    }
-    return fits;
-  }
-
- private:
-  struct Candidate {
-    Model model;
-    std::vector<Cause> causes;
-    bool fits = true;
-  };
-
-  void extend(const Model& model, const std::vector<Cause>& causes, std::size_t first, std::size_t size) {
-    if (causes.size() == size) {
-      if (std::ranges::none_of(probes_,
-                               [&](Comparison& probe) { return probe.first_miss(model).has_value(); }))
-        candidates_.push_back({model, causes});
-      return;
-    }
-    for (std::size_t next = first; next < suspects_.size(); ++next) {
-      if (std::ranges::count(causes, suspects_[next].cause.name, &Cause::name) != 0) continue;
-      Model changed = model;
-      suspects_[next].apply(changed);
-      std::vector<Cause> more = causes;
-      more.push_back(suspects_[next].cause);
-      extend(changed, more, next + 1, size);
-    }
-  }
-
-  /// A pixel that ends one candidate is likely to end the longer ones too, so it becomes a probe.
-  void try_on_every_tile() {
-    if (candidates_.empty()) return;
-    std::mutex mutex;
-    for_each_tile(got_, definition_.taps(job_), [&](const Region& tile) {
-      Comparison comparison(definition_, job_, got_, tile);
-      for (Candidate& candidate : candidates_) {
-        if (const std::scoped_lock lock(mutex); !candidate.fits) continue;
-        const std::optional<Region> miss = comparison.first_miss(candidate.model);
-        const std::scoped_lock lock(mutex);
-        if (miss && std::exchange(candidate.fits, false))
-          probes_.emplace_back(definition_, job_, got_, *miss);
-      }
-    });
-  }
-
-  const PixelDefinition& definition_;
-  const Job& job_;
-  const Image& got_;
-  std::vector<Suspect> suspects_;
-  std::vector<Comparison> probes_;
-  std::vector<Candidate> candidates_;
-};
 
 /// The share of wrong samples in each class that `class_of(x, y, channel)` gives.
 template <class ClassOf>
@@ -184,20 +61,29 @@ void try_settings(const Settings& settings, const PixelDefinition& definition, c
                   const Image& right, const Image& got, Diagnosis& diagnosis) {
   const std::vector<Setting> best = closest_settings(settings, definition, job, right, got);
   diagnosis.closest = best.front().closest;
-  std::vector<std::vector<Cause>>& fits = diagnosis.fits;
+  std::vector<Fit>& fits = diagnosis.fits;
+  // Numbers that were fitted can stand in for any flags, so they serve only when no flags do.
+  const auto is_fitted = [](const Fit& fit) { return std::ranges::any_of(fit, &Cause::is_fitted); };
+  const std::vector<Fit> as_asked = fits;
+  std::erase_if(fits, is_fitted);
   for (const auto& [flags, output, closest] : best) {
     if (!fits.empty() && closest.mean_error > diagnosis.closest->mean_error) break;
     if (closest.causes.empty()) continue;
     const bool had_none = fits.empty();
     const Job changed{job.inputs, flags};
-    for (const std::vector<Cause>& rest : closest.wrong == 0
-                                              ? std::vector<std::vector<Cause>>(1)
-                                              : Inquiry(definition, changed, output, got).run())
-      std::ranges::copy(rest, std::back_inserter(fits.emplace_back(closest.causes)));
+    for (const Fit& rest :
+         closest.wrong == 0 ? std::vector<Fit>(1) : exact_fits(definition, changed, output, got))
+      if (!is_fitted(rest)) std::ranges::copy(rest, std::back_inserter(fits.emplace_back(closest.causes)));
     if (had_none && !fits.empty()) diagnosis.closest = closest;
   }
+  if (fits.empty() && diagnosis.closest->is_near) {
+    diagnosis.near = {diagnosis.closest->causes, diagnosis.closest->share_mended, ""};
+    return;
+  }
+  if (fits.empty()) fits = as_asked;
   if (fits.empty()) return;
-  const std::size_t fewest = std::ranges::min(fits, {}, &std::vector<Cause>::size).size();
+  diagnosis.near.reset();
+  const std::size_t fewest = std::ranges::min(fits, {}, &Fit::size).size();
   std::erase_if(fits, [&](const auto& fit) { return fit.size() > fewest; });
 }
 
@@ -205,7 +91,7 @@ void try_settings(const Settings& settings, const PixelDefinition& definition, c
 
 Diagnosis diagnose_pixels(const PixelDefinition& definition, const Job& job, const Image& right,
                           const Image& got) {
-  Diagnosis diagnosis{Inquiry(definition, job, right, got).run()};
+  Diagnosis diagnosis = inquire(definition, job, right, got);
   const Settings* settings = properties_of(definition.op.name).settings;
   if (settings != nullptr) try_settings(*settings, definition, job, right, got, diagnosis);
   if (!diagnosis.fits.empty()) return diagnosis;

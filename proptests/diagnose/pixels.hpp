@@ -1,4 +1,5 @@
-// Tries suspects alone, in pairs and in threes; and says where the errors lie when none fits.
+// Explains an image of levels by faults and by other flags; and says how the errors are spread when none
+// fits.
 #pragma once
 
 #include "proptests/diagnose/diagnosis.hpp"

@@ -152,7 +152,7 @@ class Search {
 
   [[nodiscard]] Flags shown(const Flags& flags) const {
     Flags few;
-    for (const auto& [parameter, cause, when_dropped] : settings_.searched) {
+    for (const auto& [parameter, cause, when_dropped, unstated] : settings_.searched) {
       if (const std::string text = text_in(*parameter, flags); text != parameter->fallback)
         few[parameter->name] = parameter->kind == Parameter::Kind::toggle ? "" : text;
     }
@@ -161,9 +161,10 @@ class Search {
 
   [[nodiscard]] std::vector<Cause> causes_of(const Flags& flags) const {
     std::vector<Cause> causes;
-    for (const auto& [parameter, usual, when_dropped] : settings_.searched) {
+    for (const auto& [parameter, usual, when_dropped, unstated] : settings_.searched) {
       const std::string text = text_in(*parameter, flags);
-      if (text == text_in(*parameter, job_.flags)) continue;
+      const std::string asked = text_in(*parameter, job_.flags);
+      if (text == asked || (asked.empty() && text == unstated)) continue;
       causes.push_back({text.empty() ? when_dropped : usual,
                         text.empty()
                             ? "without --" + parameter->name

@@ -11,6 +11,7 @@ struct Settings {
     const Parameter* parameter;
     std::string cause;
     std::string when_dropped{};  ///< The cause, for a toggle that was asked for.
+    std::string unstated{};      ///< What it means when it is left out, if it has no default.
   };
   struct Known {
     std::string library;

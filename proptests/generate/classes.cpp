@@ -77,6 +77,7 @@ void add_item(const Case& test, std::size_t item, Classes& classes) {
                  "pad wider than the image");
   classes.add_if(job.flags.contains("stack"), "stacked");
   classes.add_if(!test.items[item].flags.empty(), "parameters for each image");
+  classes.add_if(job.flags.contains("weights-x"), "separable weights");
   if (job.flags.contains("weights")) add_weights(parse_weights(job.flags.at("weights")), classes);
 }
 

@@ -9,6 +9,7 @@
 #include "harness/contracts.hpp"
 #include "ops/operator.hpp"
 #include "ops/shared_parameters.hpp"
+#include "proptests/generate/generators.hpp"
 #include "runtime/random.hpp"
 
 namespace pixelproof {
@@ -92,29 +93,42 @@ std::optional<int> other_window(int width, int height, const Contract& contract,
   return seed ? sides[Random(*seed).below(sides.size())] : std::ranges::min(sides);
 }
 
+/// With a seed, old weights at random. In shrinking, the new ones are 0, so that it never goes back.
+WeightTable refitted(const WeightTable& old, Size size, std::optional<std::uint64_t> seed) {
+  Random random(seed.value_or(0));
+  return tabulate(size, [&](int x, int y) {
+    if (seed) return old.values[random.below(old.values.size())];
+    return x < old.width && y < old.height ? old.values[y * old.width + x] : 0;
+  });
+}
+
 void confine_flags(const Operator& op, Flags& flags, const Contract& contract,
                    std::optional<std::uint64_t> seed) {
-  if (op.window != nullptr && flags.contains("size")) {
+  if (op.window != nullptr && (flags.contains("size") || flags.contains("sigma"))) {
     const Window window = op.window(flags);
     if (const auto side = other_window(window.width, window.height, contract, seed)) {
       flags["size"] = std::to_string(*side);
       flags.erase("anchor");
     }
   }
-  if (!flags.contains("weights")) return;
-  WeightTable table = parse_weights(flags.at("weights"));
-  if (const auto side = other_window(table.width, table.height, contract, seed)) {
-    const std::vector<float> old = std::exchange(table, {*side, *side}).values;
-    Random random(seed.value_or(0));
-    for (int index = 0; index < *side * *side; ++index) table.values.push_back(old[random.below(old.size())]);
-    flags.erase("anchor");
+  for (const Parameter* each : op.parameters) {
+    if (each->kind != Parameter::Kind::weights || !each->is_in(flags)) continue;
+    WeightTable table = parse_weights(flags.at(each->name));
+    const bool is_line = each->name != parameter::weights.name;
+    const int length = static_cast<int>(table.values.size());
+    if (const auto side =
+            other_window(is_line ? length : table.width, is_line ? length : table.height, contract, seed)) {
+      if (is_line) table = {length, 1, table.values};
+      table = refitted(table, {*side, is_line ? 1 : *side}, seed);
+      flags.erase("anchor");
+    }
+    if (contract.weights) {
+      const Contract::Range range = range_in(Type::f32, *contract.weights);
+      for (float& weight : table.values) weight = static_cast<float>(value_within(weight, range, false));
+    }
+    if (contract.normalised) normalise(table.values);
+    flags[each->name] = weights_text(table);
   }
-  if (contract.weights) {
-    const Contract::Range range = range_in(Type::f32, *contract.weights);
-    for (float& weight : table.values) weight = static_cast<float>(value_within(weight, range, false));
-  }
-  if (contract.normalised) normalise(table.values);
-  flags["weights"] = weights_text(table);
 }
 
 }  // namespace

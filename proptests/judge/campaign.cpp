@@ -146,7 +146,10 @@ void run_draw(const Operator& op, const CampaignSettings& settings, std::int64_t
   std::vector<std::pair<Case, std::vector<Contender*>>> groups;
   for (Contender* contender : contenders) {
     const VariantInfo& variant = contender->verdict.variant;
-    const std::optional<Case> test = conformed(aimed(drawn, variant.aim, seed), variant.contract, seed);
+    Case suited = drawn;
+    if (const auto suit = properties_of(op.name).suit) suit(variant, suited);
+    const std::optional<Case> test =
+        conformed(aimed(std::move(suited), variant.aim, seed), variant.contract, seed);
     if (!test) {
       ++contender->verdict.drawn;
       continue;

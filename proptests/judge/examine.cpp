@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "proptests/judge/confirm.hpp"
 #include "proptests/shrink/shrink.hpp"
 #include "runtime/hash.hpp"
 
@@ -161,9 +162,8 @@ Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
   const int starts_before = worker.starts();
   const int schedules = finding.kind == "unrepeatable" ? 3 : 1;
   const bool is_fault = finding.kind == "failure";
-  const Trial original = finding.trial;
-  const Diagnosis diagnosis =
-      finding.kind.starts_with("wrong") ? diagnose_case(finding.test, finding.got) : Diagnosis{};
+  const Finding first = finding;
+  const Trial& original = first.trial;
   std::int64_t attempts = 0;
   const auto still_fails = [&](const Case& candidate, Trial trial) {
     Question question(candidate);
@@ -180,12 +180,12 @@ Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding) {
     }
     return false;
   };
-  const Case start = finding.test;
+  const Case& start = first.test;
   const Trial alone{original.variant, original.backend, original.conditions};
   const Trial& trial = original.rival && still_fails(start, alone) ? alone : original;
   shrink(start, variant.contract, [&](const Case& candidate) { return still_fails(candidate, trial); });
-  finding.diagnosis = diagnosis;
-  finding.diagnosis.closest.reset();  // Its counts are those of the case before it shrank.
+  if (finding.kind.starts_with("wrong"))
+    finding.diagnosis = confirmed_diagnosis(worker, variant, {first, finding});
   return finding;
 }
 

@@ -40,8 +40,7 @@ struct Examination {
 /// one. A case that it does not take gives no findings.
 Examination examine(Worker& worker, Question& question, const VariantInfo& variant, const Trial& trial);
 
-/// The same kind of finding, on the smallest case that shrinking reaches. The diagnosis is of the
-/// first case, since a tiny one fits too many explanations.
+/// The same kind of finding, on the smallest case that shrinking reaches, with a confirmed diagnosis.
 Finding shrunk(Worker& worker, const VariantInfo& variant, Finding finding);
 
 /// A case's images and flags, in one line.

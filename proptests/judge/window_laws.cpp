@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ops/operator.hpp"
 #include "ops/shared_parameters.hpp"
 
 namespace pixelproof {
@@ -35,7 +36,8 @@ Law::Instance padding_first(const Case& test, int reach) {
 Law::Instance transposing_commutes(const Case& test, const Flags& window) {
   const auto [anchor_x, anchor_y] = parameter::anchor(test.flags);
   Case turned{test.op, window, {{{transposed(test.first_input())}}}};
-  turned.flags["anchor"] = fmt::format("{},{}", anchor_y, anchor_x);
+  if (test.descriptor().has(parameter::anchor))
+    turned.flags["anchor"] = fmt::format("{},{}", anchor_y, anchor_x);
   turned.flags.insert(test.flags.begin(), test.flags.end());
   return [=](const Law::Solve& solve) { return transposed(solve(test)) == solve(turned); };
 }

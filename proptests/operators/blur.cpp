@@ -5,42 +5,9 @@
 #include "proptests/generate/generators.hpp"
 #include "proptests/judge/window_laws.hpp"
 #include "proptests/properties.hpp"
-#include "reference/ball_sums.hpp"
-#include "reference/border.hpp"
 
 namespace pixelproof::blur_op {
 namespace {
-
-using reference::Ball;
-using reference::Proxies;
-using reference::Terms;
-
-/// Sums of integers are exact in doubles, and their quotient is too small to round onto a half.
-template <Type accumulator>
-Proxies with_short_sum(const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
-  const int area = area_of(job.flags);
-  Proxies means;
-  for (const Ball& sum : box_sum_balls(reference::padded_for_windows(job, region, window_of(job.flags)),
-                                       window_of(job.flags), Terms::as_they_are))
-    means.push_back(wrapped(sum.middle, accumulator) / area);
-  return means;
-}
-
-template <bool rows_first>
-Proxies in_two_passes(const PixelDefinition& definition, const Job& job, const Region& region) {
-  const Window window = window_of(job.flags);
-  const auto flags_for = [&](bool along_rows) {
-    return Flags{
-        {"size", fmt::format("{}x{}", along_rows ? window.width : 1, along_rows ? 1 : window.height)},
-        {"anchor", "0,0"},
-        {"rounding", std::string(name_of(parameter::rounding(job.flags)))}};
-  };
-  const std::vector in{reference::padded_for_windows(job, region, window_of(job.flags))};
-  const Region needed{0, 0, rows_first ? region.width : in[0].width,
-                      rows_first ? in[0].height : region.height};
-  const std::vector between{definition.rounded({in, flags_for(rows_first)}, needed)};
-  return definition.proxies({between, flags_for(!rows_first)}, {0, 0, region.width, region.height});
-}
 
 struct SmallBlur {
   explicit SmallBlur(Draw& draw) : window{draw.between(1, 9), draw.between(1, 9)} {
@@ -83,18 +50,29 @@ Law::Instance commutes_with_transposing(Draw& draw) {
   return transposing_commutes(test, {{"size", fmt::format("{}x{}", window.height, window.width)}});
 }
 
-std::vector<Suspect> suspects(const Job& job) {
-  std::vector<Suspect> all{
-      by_arithmetic({"rounding-per-pass", "it rounds after the rows, and again after the columns"},
-                    in_two_passes<true>),
-      by_arithmetic({"rounding-per-pass", "it rounds after the columns, and again after the rows"},
-                    in_two_passes<false>)};
-  if (is_floating(job.inputs[0].type)) return all;
-  all.push_back(
-      by_arithmetic({"narrow-accumulator", "it sums in 16 unsigned bits"}, with_short_sum<Type::u16>));
-  all.push_back(
-      by_arithmetic({"narrow-accumulator", "it sums in 16 signed bits"}, with_short_sum<Type::s16>));
-  return all;
+Linear linear(const Job& job) {
+  const auto [width, height, x, y] = find_operator(BlurProblem::op).footprint(job.flags);
+  return {{{width, 1, std::vector(width, 1.0)}, {1, height, std::vector(height, 1.0)}},
+          x,
+          y,
+          1.0 * width * height,
+          0,
+          parameter::whole_border(job.flags, job.inputs[0].type)};
+}
+
+Suspects suspects(const Job& job) {
+  const auto [width, height] = size(job.flags);
+  return other_sizes({{width - 1, height - 1},
+                      {width + 1, height + 1},
+                      {width | 1, height | 1},
+                      {width - 2, height - 2},
+                      {width + 2, height + 2},
+                      {2 * width + 1, 2 * height + 1},
+                      {width, width},
+                      {height, height},
+                      {width, 1},
+                      {1, height}},
+                     find_operator(BlurProblem::op).footprint(job.flags), true);
 }
 
 void conventions(Library library, Case& test, Conventions& theirs) {
@@ -136,6 +114,7 @@ const bool attached =
                                       {"blur through a border equals padding first", equals_padding_first},
                                       {"blur commutes with transposing", commutes_with_transposing}},
                              .suspects = suspects,
+                             .linear = linear,
                              .conventions = conventions});
 
 }  // namespace

@@ -45,7 +45,13 @@ Case generate(Draw& draw) {
   return test;
 }
 
-const bool attached = attach(BorderProblem::op, {.generate = generate});
+/// A window of one pixel, whose anchor lies outside it.
+Linear linear(const Job& job) {
+  const Pads pads = pads_of(job.flags);
+  return {{{1, 1, {1}}}, pads.left, pads.top, 1, 0, parameter::whole_border(job.flags, job.inputs[0].type)};
+}
+
+const bool attached = attach(BorderProblem::op, {.generate = generate, .linear = linear});
 
 }  // namespace
 }  // namespace pixelproof::border_op

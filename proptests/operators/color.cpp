@@ -1,6 +1,7 @@
 #include "ops/operators/color.hpp"
 
 #include "proptests/generate/generators.hpp"
+#include "proptests/operators/color_faults.hpp"
 #include "proptests/properties.hpp"
 
 namespace pixelproof::color_op {
@@ -87,12 +88,12 @@ std::vector<Flags> settings_around(const Job& job) {
     }
   };
   vary("matrix", matrix.choices);
+  if (!reads_yuv) vary("from", {"rgb", "bgr"});
   if (is_gray) return all;
   vary("range", range.choices);
   vary("chroma", chroma.choices);
   if (job.inputs.size() == 1) vary(reads_yuv ? "from" : "into", {"nv12", "nv21", "i420"});
   if (job.inputs.size() == 2) vary("from", {"nv12", "nv21"});
-  if (!reads_yuv) vary("from", {"rgb", "bgr"});
   return all;
 }
 
@@ -110,7 +111,7 @@ std::vector<Settings::Known> known_conversions(const Job& job) {
 const Settings& settings() {
   static const Settings all{{{&from, "other-format"},
                              {&into, "other-format"},
-                             {&matrix, "other-matrix"},
+                             {&matrix, "other-matrix", "", "bt601"},
                              {&range, "other-range"},
                              {&chroma, "other-chroma"}},
                             settings_around,
@@ -179,6 +180,7 @@ const bool attached =
     attach(ColorProblem::op, {.generate = generate,
                               .laws = {{"grey has no chroma", grey_has_no_chroma},
                                        {"a frame's planes may lie apart", planes_may_lie_apart}},
+                              .stages = stages,
                               .settings = &settings(),
                               .conventions = conventions,
                               .spaces = spaces});

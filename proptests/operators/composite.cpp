@@ -2,29 +2,12 @@
 #include "ops/operators/composite.hpp"
 
 #include "proptests/generate/generators.hpp"
+#include "proptests/operators/composite_faults.hpp"
 #include "proptests/properties.hpp"
 #include "reference/composite.hpp"
 
 namespace pixelproof::composite_op {
 namespace {
-
-using reference::Ball;
-using reference::Balls;
-using reference::Exact;
-using reference::Rational;
-
-/// The last division, by the largest sample, is by one more.
-reference::Proxies shifted(const PixelDefinition& definition, const Job& job, const Region& region) {
-  const double one = reference::one_of(job.inputs[0].type).get_d();
-  const double factor = one / (one + 1);  // Exact: the divisor is a power of two.
-  Balls balls = definition.balls(job, region);
-  for (Ball& each : balls) each = each * factor;
-  return settled(balls, definition.op.output_shape(job), region, [&](const Region& part) {
-    std::vector<Exact> channels = definition.exact(job, part);
-    for (Exact& channel : channels) channel.finite *= Rational(factor);
-    return channels;
-  });
-}
 
 /// `level` is a share of opaque.
 void set_alpha(Image& image, double level) {
@@ -73,25 +56,6 @@ Law::Instance clear_layers_change_nothing(Draw& draw) {
   };
 }
 
-std::vector<Suspect> suspects(const Job& job) {
-  std::vector<Suspect> all;
-  if (!is_floating(job.inputs[0].type))
-    all.push_back(by_arithmetic(
-        {"divide-by-256", "it divides by a shift, so by one more than the largest sample"}, shifted));
-  if (is_masked(job)) return all;
-  const auto other_kind = [&](const Choice<Alpha>& kind) {
-    return std::pair(kind.name, kind(job.flags) == Alpha::straight ? "premultiplied" : "straight");
-  };
-  for (const Flags& change : {Flags{other_kind(alpha_in)}, Flags{other_kind(alpha_out)},
-                              Flags{other_kind(alpha_in), other_kind(alpha_out)}}) {
-    all.push_back({{"straight-for-premultiplied", "it works as if given " + flags_text(change)},
-                   [change](Model& model) {
-                     for (const auto& [flag, kind] : change) model.flags[flag] = kind;
-                   }});
-  }
-  return all;
-}
-
 void conventions(Library library, Case& test, Conventions& /*theirs*/) {
   if (library == Library::npp && !is_masked(test.job(0))) test.flags.emplace("alpha-out", "premultiplied");
 }
@@ -125,7 +89,7 @@ const bool attached = attach(
     {.generate = generate,
      .laws = {{"opaque over anything is itself", opaque_hides_everything},
               {"a clear layer changes nothing, a thousand times over", clear_layers_change_nothing, 50}},
-     .suspects = suspects,
+     .stages = stages,
      .conventions = conventions});
 
 }  // namespace

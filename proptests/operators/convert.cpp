@@ -8,13 +8,6 @@
 namespace pixelproof::convert_op {
 namespace {
 
-reference::Proxies through_f32(const PixelDefinition& definition, const Job& job, const Region& region) {
-  const std::vector narrowed{definition.rounded({job.inputs, {{"to", "f32"}}}, region)};
-  Flags flags = job.flags;
-  flags["to"] = name_of(definition.op.output_shape(job).type);
-  return definition.proxies({narrowed, flags}, narrowed[0].whole());
-}
-
 Law::Instance widening_is_undone(Draw& draw) {
   const Type narrow = draw.pick({Type::u8, Type::u16, Type::s16});
   const Image image = draw_small_image(draw, narrow, draw_channels(draw));
@@ -25,12 +18,9 @@ Law::Instance widening_is_undone(Draw& draw) {
   };
 }
 
-std::vector<Suspect> suspects(const Job& job) {
-  std::vector<Suspect> all;
-  if (parameters_of(job.flags).divisor == 255) all.push_back(dividing_by_256());
-  if (job.inputs[0].type == Type::s32)
-    all.push_back(by_arithmetic({"narrow-accumulator", "it holds the input in an f32"}, through_f32));
-  return all;
+Linear linear(const Job& job) {
+  const ConvertParameters asked = parameters_of(job.flags);
+  return {{{1, 1, {asked.scale}}}, 0, 0, 1.0 * asked.divisor, asked.offset};
 }
 
 void conventions(Library library, Case& /*test*/, Conventions& theirs) {
@@ -59,7 +49,8 @@ Case generate(Draw& draw) {
 const bool attached =
     attach(ConvertProblem::op, {.generate = generate,
                                 .laws = {{"converting to f32 and back changes nothing", widening_is_undone}},
-                                .suspects = suspects,
+                                .suspects = dividing_by_shifts,
+                                .linear = linear,
                                 .conventions = conventions});
 
 }  // namespace

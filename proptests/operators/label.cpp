@@ -50,6 +50,13 @@ Diagnosis diagnose(const Job& job, const Answer& right, const Answer& got) {
   if (faults.background) {
     if (asked.min_area > 0 && is_labelled_with(asked.connectivity, asked.min_area + 1))
       return {{{{"other-min-area", "it also drops components of just the least area"}}}};
+    if (std::ranges::count(got.image.bytes, 0) == got.image.byte_count())
+      return {{{{"all-zero", "it labels nothing"}}}};
+    if (asked.min_area > 1 && is_labelled_with(asked.connectivity, 0))
+      return {{{{"other-min-area", "it drops nothing"}}}};
+    if (asked.min_area < 2 && is_labelled_with(asked.connectivity, 2))
+      return {{{{"other-min-area", "it drops the components of one pixel"}},
+               {{"all-zero", "a pixel with no neighbour gets no label"}}}};
     return {{}, {"the foreground itself differs"}};
   }
   const std::vector<int> others = depth > 0 ? std::vector{6, 18, 26, 4, 8} : std::vector{4, 8};

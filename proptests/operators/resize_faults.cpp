@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "ops/operators/resize.hpp"
 #include "reference/resize.hpp"
 
@@ -15,7 +17,15 @@ using reference::Rational;
 using reference::ResizedAxis;
 using std::int64_t;
 
-enum class Centres { exact, in_floats, in_fused_floats, by_inverse_in_doubles, by_steps_in_doubles };
+enum class Centres {
+  exact,
+  in_floats,
+  in_fused_floats,
+  by_inverse_in_doubles,
+  by_steps_in_doubles,
+  by_rounded_step,
+  by_truncated_step
+};
 enum class Passes { one, rows_first, columns_first };
 
 template <class Real>
@@ -33,6 +43,12 @@ Rational centre_of(Centres centres, const ResizedAxis& axis, int64_t output) {
   if (centres == Centres::exact || axis.outputs == ends) return axis.centre(output);
   const auto inputs = static_cast<double>(axis.inputs - ends);
   const auto outputs = static_cast<double>(axis.outputs - ends);
+  if (centres == Centres::by_rounded_step || centres == Centres::by_truncated_step) {
+    const double step =
+        to_whole(inputs * 0x1p16 / outputs, centres == Centres::by_rounded_step ? Rule::half_up : Rule::down);
+    const double start = axis.how.mapping == Mapping::half_pixel ? std::floor(step / 2) - 0x1p15 : 0;
+    return (start + step * static_cast<double>(output)) * 0x1p-16;
+  }
   if (centres == Centres::by_inverse_in_doubles)
     return centre_from(1 / (outputs / inputs), axis, output, false);
   if (centres != Centres::by_steps_in_doubles)
@@ -109,6 +125,32 @@ Proxies resized_by(const PixelDefinition& /*definition*/, const Job& job, const 
   return by_tables<Mean<centres>>(job, region, sample);
 }
 
+/// Rounded to multiples of 2^-bits. The first takes what is left of 1.
+template <int bits>
+struct FixedMean : Mean<Centres::exact> {
+  FixedMean(const ResizedAxis& axis, int64_t output) : Mean(axis, output) {
+    double left = 1 << bits;
+    for (auto& [input, weight] : weights) left -= weight = std::rint(std::ldexp(weight / total, bits));
+    weights.front().second += left;
+    total = 1 << bits;
+  }
+};
+
+template <int bits>
+Suspect with_fixed_weights() {
+  const auto arithmetic = [](const PixelDefinition& /*definition*/, const Job& job, const Region& region) {
+    return by_tables<FixedMean<bits>>(
+        job, region, [](const auto& across, const auto& down, auto at, int /*channel*/) {
+          return std::ldexp(
+              down.sum_of([&](int64_t y) { return across.sum_of([&](int64_t x) { return at(x, y); }); }),
+              -2 * bits);
+        });
+  };
+  return {{"quantised-weights", fmt::format("each axis's weights are multiples of 2^-{}", bits)},
+          stage::sum,
+          [=](Model& model) { model.arithmetic = arithmetic; }};
+}
+
 /// One of Pillow's passes over bytes. Either may come first.
 class LongWeights {
  public:
@@ -145,13 +187,18 @@ struct ShortWeights {
   ShortWeights(const ResizedAxis& axis, int64_t output) {
     const double step = 1 / (static_cast<double>(axis.outputs) / static_cast<double>(axis.inputs));
     const auto centre = static_cast<float>((static_cast<double>(output) + 0.5) * step - 0.5);
-    const float before = std::floor(centre);
+    float before = std::floor(centre);
+    float after = centre - before;
+    if (axis.how.filter == ResizeFilter::area) {  // The share of the output that lies beyond its first input.
+      before = static_cast<float>(std::floor(static_cast<double>(output) * step));
+      after = std::max(static_cast<float>(static_cast<double>(output + 1) - (before + 1.0) / step), 0.0F);
+      after -= std::floor(after);
+    }
     const auto tap = [&](int64_t input, float weight) {
       return std::pair<int64_t, int64_t>(std::clamp<int64_t>(input, 0, axis.inputs - 1),
                                          std::lrint(weight * 2048));
     };
-    taps = {tap(static_cast<int64_t>(before), 1 - (centre - before)),
-            tap(static_cast<int64_t>(before) + 1, centre - before)};
+    taps = {tap(static_cast<int64_t>(before), 1 - after), tap(static_cast<int64_t>(before) + 1, after)};
   }
 
   std::array<std::pair<int64_t, int64_t>, 2> taps;
@@ -183,8 +230,13 @@ void add_fixed_point(const Job& job, std::vector<Suspect>& all) {
                               by_long_weights<Passes::rows_first>));
   all.push_back(by_arithmetic({"rounding-per-pass", "it rounds the columns first, with weights of 22 bits"},
                               by_long_weights<Passes::columns_first>));
+  all.insert(all.end(), {with_fixed_weights<7>(), with_fixed_weights<8>(), with_fixed_weights<11>(),
+                         with_fixed_weights<14>()});
   const Resampling& kind = how.resampling;
-  if (kind.filter == ResizeFilter::linear && kind.mapping == Mapping::half_pixel && !kind.antialias)
+  const auto [width, height] = size(job.flags);
+  const bool enlarges = width > job.inputs[0].width || height > job.inputs[0].height;
+  if ((kind.filter == ResizeFilter::linear && kind.mapping == Mapping::half_pixel && !kind.antialias) ||
+      (kind.filter == ResizeFilter::area && enlarges))
     all.push_back(
         by_arithmetic({"quantised-weights",
                        "its weights have 11 bits, and it truncates each row's term to a quarter level"},
@@ -199,6 +251,13 @@ std::vector<Suspect> suspects(const Job& job) {
     return by_arithmetic({"inexact-coordinates", how}, arithmetic);
   };
   std::vector<Suspect> all{inexact("its centres are in f32", resized_by<Centres::in_floats, Passes::one>)};
+  for (Suspect each : {inexact("its step has 16 bits of fraction, rounded",
+                               resized_by<Centres::by_rounded_step, Passes::one>),
+                       inexact("its step has 16 bits of fraction, truncated",
+                               resized_by<Centres::by_truncated_step, Passes::one>)}) {
+    each.kind = Suspect::Kind::variation;
+    all.push_back(std::move(each));
+  }
   if (filter(job.flags) == ResizeFilter::nearest) {
     all.push_back(inexact("it multiplies by 1 / (m / n), in f64",
                           resized_by<Centres::by_inverse_in_doubles, Passes::one>));

@@ -9,14 +9,15 @@ from . import _core
 from ._descriptors import OPERATORS, Operator, Parameter, keyword_of
 from ._libraries import Array
 from ._operands import AXES_BY_RANK, Axes, Operand, Operands, Options
-from ._parameters import Flags, text_of
+from ._parameters import Flags, is_line, text_of
+from ._repeats import key_of, remember, remembered
 from ._table_calls import counts_from, table_from
 
 
 def is_for_each_image(parameter: Parameter, value: Any) -> bool:
     if not parameter.per_image or not isinstance(value, list):
         return False
-    return parameter.kind != "weights" or (len(value) > 0 and np.ndim(value[0]) == 2)
+    return parameter.kind != "weights" or (len(value) > 0 and np.ndim(value[0]) == 2 - is_line(parameter))
 
 
 def set_flag(flags: Flags, parameter: Parameter, value: Any) -> None:
@@ -121,10 +122,19 @@ def call(
     on_device: bool = False,
 ) -> Array:
     op = OPERATORS[name]
+    key = (
+        None
+        if op.output in ("table", "counts")
+        else key_of(name, arrays, [*values.values(), layout_out], out, options)
+    )
     planes = list(arrays[0]) if op.takes_planes and isinstance(arrays[0], tuple) else arrays[:1]
     if not planes:
         raise ValueError("the tuple of planes is empty")
     try:
+        if repeat := remembered.get(key):
+            if options.get("stream") is None:
+                return repeat.on_current_stream(arrays, out)
+            return repeat.on_given_stream(arrays, out, options)
         if op.record["takes_volumes"] and op.is_volume(flags_for(op, values, 0)[0]):
             if isinstance(planes[0], list):
                 raise ValueError("a volume is one array, depth by height by width")
@@ -147,7 +157,9 @@ def call(
             else:
                 out, axes = output_for(op, operands, each or [flags], len(planes), out, layout_out)
                 outputs = [operands.output(out, axes)]
-            _core.run(name, flags, each, inputs, outputs, operands.call)
+            bound = _core.run(name, flags, each, inputs, outputs, operands.call)
+            if key is not None and not operands.on_host:
+                remember(key, bound, out)
     except ValueError as error:
         error.args = (re.sub(r"(?<![\w'-])--([a-z-]+)", lambda flag: keyword_of(flag[1]), str(error)),)
         raise

@@ -107,13 +107,15 @@ class Candidate:
         self.allowed = {
             name: [""] for name in self.known if name not in self.wanted and name not in self.stated
         }
-        if missing := [name for name in self.allowed if self.known[name].form == "required"]:
+        missing = [name for name in self.allowed if self.known[name].form == "required"]
+        weights = [name for name, each in self.known.items() if each.kind == "weights"]
+        if missing := missing + (weights if self.allowed.keys() >= set(weights) else []):
             raise TypeError(f"the function must take {min(missing)}, or a keyword must state it")
         for name, value in self.stated.items():
             if not callable(value) or isinstance(value, type):
-                each = (
-                    [value] if self.known[name].kind == "weights" and np.ndim(value[0]) < 2 else listed(value)
-                )
+                rank = 2 - _parameters.is_line(self.known[name])
+                is_one = self.known[name].kind == "weights" and np.ndim(value[0]) < rank
+                each = [value] if is_one else listed(value)
                 self.allowed[name] = [_parameters.text_of(self.known[name], one) for one in each]
 
     @cached_property
@@ -130,6 +132,7 @@ class Candidate:
             "library": self.peer,
             "note": "",
             "takes_f16": "f16" in self.types,
+            "takes": ["separable"] if "weights_x" in (*self.wanted, *self.stated) else [],
             **claims,
         }
 
@@ -146,7 +149,10 @@ class Candidate:
         own = self.own.parameters(kept) if self.own else {}
         for name in own:
             del kept[_parameters.flag_of(name)]
-        return _parameters.read(self.known, kept, item.inputs[0]) | own
+        values = _parameters.read(self.known, kept, item.inputs[0])
+        if "sigma" in values:
+            values["size"] = _core.window(self.op, kept)
+        return values | own
 
     def is_within_contract(self, item: Item) -> bool:
         return self.contract is None or _core.fits_contract(
@@ -177,7 +183,12 @@ class Candidate:
         )
 
     def _takes_parameters(self, item: Item) -> bool:
+        if not self._is_valid(item):
+            return False
         values = self.parameters(item)
+        lines = [name for name, each in self.known.items() if _parameters.is_line(each)]
+        if any(values[name] is None for name in lines if name in self.stated):
+            return False
         for name, texts in self.allowed.items():
             choices = (self.parameters(item, {self.known[name].name: text})[name] for text in texts)
             if not any(np.array_equal(values[name], choice) for choice in choices):
@@ -189,7 +200,7 @@ class Candidate:
         if values.get("to") == DTYPES["f16"] and "f16" not in self.types and "to" not in self.allowed:
             return False
         tests = (test(values[name]) for name, test in self.stated.items() if name not in self.allowed)
-        return self._is_valid(item) and all(tests)
+        return all(tests)
 
     def _is_valid(self, item: Item) -> bool:
         """Aiming and shrinking change flags one at a time, which can leave a case that no one should take."""

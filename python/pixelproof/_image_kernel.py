@@ -8,9 +8,11 @@ import numpy as np
 
 from ._images import DTYPES, HostArray
 from ._kernel import Kernel, Sides, three_sides
+from ._parameters import window_of
 from ._ptx import samples_at
 
 KEYWORDS = ("arguments", "block", "grid", "shared_bytes")
+SIGMAS = ["sigma_x", "sigma_y"]
 
 
 def measures_of(image: HostArray, prefix: str) -> dict[str, int]:
@@ -49,11 +51,14 @@ class ImageKernel:
         names = {each for each in self._arguments if isinstance(each, str)}
         window = next((each for each in ("size", "weights") if each in parameters), None)
         known = [*inputs, "out", *parameters, *(["window_width", "window_height"] if window else [])]
+        known += SIGMAS if "sigma" in parameters else []
         known += [name for prefix in ("", "out_") for name in measures_of(np.empty((1, 1)), prefix)]
         if unknown := names.difference(known):
             raise ValueError(f"arguments has {min(unknown)!r}, which is none of {', '.join(known)}")
-        if window and not names.isdisjoint(("window_width", "window_height")):
+        if window and "weights_x" not in names and not names.isdisjoint(("window_width", "window_height")):
             names.add(window)
+        if not names.isdisjoint(SIGMAS):
+            names.add("sigma")
         taken = [*inputs, "out", *(each for each in parameters if each in names)]
         self.__signature__ = inspect.Signature(
             [inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD) for each in taken]
@@ -66,14 +71,18 @@ class ImageKernel:
         usual: dict[str, Any] = (
             {} if {"channels", "samples"} & types.keys() and count == 1 else {"channels": count}
         )
+        if "sigma" in types:
+            usual["sigma"] = lambda pair: pair[0] == pair[1]
         return usual | ({"types": samples} if samples is not None and samples in DTYPES.values() else {})
 
     def __call__(self, *images: HostArray, out: HostArray, **parameters: Any) -> None:
         values: dict[str, Any] = dict(zip(self._inputs, images, strict=False)) | {"out": out}
         values |= measures_of(images[0], "") | measures_of(out, "out_")
-        if window := parameters["weights"].shape[::-1] if "weights" in parameters else parameters.get("size"):
+        if window := window_of(parameters):
             values |= dict(zip(("window_width", "window_height"), np.broadcast_to(window, 2), strict=True))
         values |= parameters
+        if "sigma" in parameters:
+            values |= dict(zip(SIGMAS, parameters["sigma"], strict=True)) | {"sigma": parameters["sigma"][0]}
         height, width = out.shape[:2]
         grid = (
             self._grid(width, height)

@@ -1,5 +1,6 @@
 """Turns one call's arrays into views of device memory."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ class Options(TypedDict, total=False):
     backend: Literal["gpu", "sim"]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Operand:
     array: Array
     axes: str
@@ -40,6 +41,11 @@ class Operand:
 
 def on_host(array: Array) -> HostArray:
     return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
+
+
+@functools.cache
+def dlpack_type_name(code: int, bits: int) -> str:
+    return type_name(f"{DLPACK_KINDS.get(code, 'uint')}{bits}")
 
 
 def bytes_of(array: HostArray) -> HostArray:
@@ -128,11 +134,7 @@ class Operands:
         library = self._queue.library
         if library is None:
             raise TypeError(f"pass out=: pixelproof cannot allocate a {type(self._like).__name__}")
-        try:
-            return library.empty(shape, dtype, self._like)
-        except library.out_of_memory:  # Earlier calls may be keeping arrays that their owners have dropped.
-            _core.wait_and_return()
-            return library.empty(shape, dtype, self._like)
+        return library.allocated(lambda: library.empty(shape, dtype, self._like))
 
     def plain_output(
         self, shape: tuple[int, ...], dtype: np.dtype[Any], out: Array = None
@@ -201,7 +203,7 @@ class Operands:
             address, (code, bits), shape, strides, writable = self._queue.borrow(array)
             if code not in DLPACK_KINDS and not (code == DLPACK_BOOL and self._takes_bool):
                 raise ValueError(f"no operator takes {array.dtype}: convert it to uint8 or float32")
-            name = type_name(f"{DLPACK_KINDS.get(code, 'uint')}{bits}")
+            name = dlpack_type_name(code, bits)
             if is_output:
                 foreign = library_of(array) is None
                 require_writable(writable and not (foreign and declares_read_only(array)), shape, strides, 1)

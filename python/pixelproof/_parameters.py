@@ -20,6 +20,11 @@ TOGGLES = ("toggle", "table-file")
 OWN_PARAMETERS = {name: OPERATORS["convert"].parameters[name] for name in ("to", "rounding")}
 
 
+def is_line(parameter: Parameter) -> bool:
+    """One axis of a separable filter."""
+    return parameter.kind == "weights" and parameter.by_name
+
+
 def flag_of(name: str) -> str:
     return name.replace("_", "-")
 
@@ -99,7 +104,9 @@ def read(parameters: Parameters, flags: Flags, image: HostArray) -> dict[str, An
         text = flags.get(each.name, each.default or each.implied)
         values[name] = KINDS[each.kind][1](text) if text else image.dtype if each.kind == "type" else None
         if each.kind in ("samples", "reals") and len(values[name]) == 1:
-            values[name] *= np.atleast_3d(image).shape[2]
+            values[name] *= np.atleast_3d(image).shape[2] if each.default or each.implied else 2
+        if is_line(each) and text:
+            values[name] = values[name].ravel()
     if "anchor" in values and (sides := window_of(values)):
         values["anchor"] = tuple(
             side // 2 if at == -1 else at for at, side in zip(values["anchor"], sides, strict=True)
@@ -108,4 +115,6 @@ def read(parameters: Parameters, flags: Flags, image: HostArray) -> dict[str, An
 
 
 def window_of(values: dict[str, Any]) -> tuple[int, ...] | None:
+    if values.get("weights_x") is not None and values.get("weights_y") is not None:
+        return len(values["weights_x"]), len(values["weights_y"])
     return values.get("size") if values.get("weights") is None else tuple(values["weights"].shape[::-1])

@@ -63,9 +63,9 @@ class Queue:
         if not self.on_host and streams_gpu not in (None, self.gpu):
             raise ValueError(f"the stream is on GPU {streams_gpu}, but the arrays are on GPU {self.gpu}")
         if stream is not None:
-            self._stream = handle_of(stream)
+            self.stream = handle_of(stream)
         else:
-            self._stream = (
+            self.stream = (
                 self.library.current_stream(self.gpu) if self.library and self.gpu is not None else 0
             )
         self._stream_was_given = stream is not None
@@ -74,7 +74,7 @@ class Queue:
             NumPy | None, int
         ] = {}  # What to tell each library's `__dlpack__` of the stream.
         _core.return_finished()
-        self.call = _core.Call(self._stream, backend, variant)
+        self.call = _core.Call(self.stream, backend, variant)
         self._undo = ExitStack()
         gpu = streams_gpu if self.on_host else self.gpu
         if gpu is not None and (before := self.call.select_device(gpu)) != gpu:
@@ -109,13 +109,13 @@ class Queue:
         current = None
         if library is not None and self.gpu is not None:
             self._undo.enter_context(library.on_gpu(self.gpu))
-            current = library.current_stream(self.gpu) if self._must_keep else self._stream
-        if current == self._stream:
+            current = library.current_stream(self.gpu) if self._must_keep else self.stream
+        if current == self.stream:
             return NO_ORDERING
         # A graph cannot wait for work outside it: that is for whoever launches it.
-        if self.call.is_capturing(self._stream) and (current is None or not self.call.is_capturing(current)):
+        if self.call.is_capturing(self.stream) and (current is None or not self.call.is_capturing(current)):
             return NO_ORDERING
-        return self._stream or LEGACY_DEFAULT_STREAM
+        return self.stream or LEGACY_DEFAULT_STREAM
 
 
 def after_collection(phase: str, info: dict[str, int]) -> None:

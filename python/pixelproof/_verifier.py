@@ -31,6 +31,7 @@ class Finding:
     inputs: list[HostArray]  # Of the smallest failing case's first item.
     parameters: dict[str, Any]
     text: str
+    near: dict[str, float] = field(default_factory=dict)  # Causes that nearly fit, with their shares.
 
 
 @dataclass(frozen=True, repr=False)
@@ -202,6 +203,7 @@ def verify(
                 item.inputs,
                 candidate.parameters(item),
                 detail["text"],
+                {each["cause"]: each["share"] for each in found.get("near", ())},
             )
         )
     return Verdict(op, candidate.name, record["cases"], seed, findings, record)

@@ -20,6 +20,8 @@ void* pointer_to(const Region& region) { return std::bit_cast<void*>(region.base
 std::shared_ptr<Region> allocate(void** pointer, Kind kind, std::size_t bytes) {
   result(pointer) = nullptr;
   if (bytes == 0) return nullptr;
+  constexpr std::size_t h100_bytes = std::size_t{80} << 30;
+  require(bytes <= std::max(h100_bytes, AddressSpace::capacity()), "", cudaErrorMemoryAllocation);
   AddressSpace& memory = machine().memory;
   // What the host writes is not seen, so its unwritten bytes must be the same in every run.
   const u8 poison = kind == Kind::device ? machine().schedule.poison : Schedule{}.poison;

@@ -12,6 +12,11 @@ namespace {
 constexpr int status_unsupported = 3;
 const char* outermost_call = nullptr;
 
+[[noreturn]] void stop_as_unsupported() {
+  std::fflush(nullptr);
+  std::_Exit(status_unsupported);
+}
+
 cudaError_t status_of(const std::function<void()>& body) try {
   if (machine().is_standalone && machine().fault != cudaSuccess)
     return static_cast<cudaError_t>(machine().fault);
@@ -30,14 +35,16 @@ cudaError_t status_of(const std::function<void()>& body) try {
   return refusal.status;
 } catch (const Fault& fault) {
   machine().report(fault.finding);
-  if (machine().is_standalone && fault.finding.kind == Finding::Kind::unsupported) {
-    std::fflush(nullptr);
-    std::_Exit(status_unsupported);
-  }
+  if (machine().is_standalone && fault.finding.kind == Finding::Kind::unsupported) stop_as_unsupported();
   machine().last_failure = {machine().fault = fault.status, fault.finding.message};
   return static_cast<cudaError_t>(fault.status);
 } catch (const std::bad_alloc&) {
-  return cudaErrorMemoryAllocation;
+  if (!machine().is_standalone) return cudaErrorMemoryAllocation;
+  // A GPU would have gone on. A program that ignores the error must not pass with its work undone.
+  machine().report({Finding::Kind::unsupported,
+                    fmt::format("the simulator ran out of this machine's memory in {}; give a smaller input",
+                                outermost_call)});
+  stop_as_unsupported();
 }
 
 }  // namespace

@@ -11,6 +11,9 @@
 
 namespace pixelproof::sim {
 
+/// The exit status of a run whose journal could not be written, as on a full disk.
+constexpr int status_journal_failed = 113;
+
 /// Data that the host can now see.
 struct Arrival {
   std::string buffer;

@@ -21,7 +21,7 @@ std::string line_of(const char* key, const nlohmann::json& value) {
 
 [[noreturn]] void give_up() {
   std::perror("pixelproof: the simulator cannot write its journal");
-  std::_Exit(3);
+  std::_Exit(status_journal_failed);
 }
 
 }  // namespace

@@ -150,6 +150,7 @@ class BodyParser {
   }
 
   Operand parse_operand(bool is_call) {
+    const Scanner::Nesting nesting(scanner_);
     if (scanner_.take("{")) return {.kind = Operand::list, .parts = parse_list("}", false)};
     if (scanner_.take("[")) return {.kind = Operand::address, .parts = parse_list("]", false)};
     if (is_call && scanner_.take("(")) return {.kind = Operand::list, .parts = parse_list(")", false)};

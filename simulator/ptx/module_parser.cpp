@@ -19,6 +19,7 @@ void parse_address(Scanner& scanner, Variable& variable, unsigned shift) {
 }
 
 void parse_initialiser(Scanner& scanner, Variable& variable) {
+  const Scanner::Nesting nesting(scanner);
   if (scanner.take("{")) {
     while (!scanner.take("}")) {
       parse_initialiser(scanner, variable);

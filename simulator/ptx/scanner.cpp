@@ -177,6 +177,7 @@ s64 Scanner::integer() {
 }
 
 Operand Scanner::primary() {
+  const Nesting nesting(*this);
   if (take("(")) {
     Operand inner = number();
     expect(")");

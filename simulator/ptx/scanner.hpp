@@ -31,6 +31,22 @@ class Scanner {
   void skip_past(std::string_view token);
   [[noreturn]] void fail(const std::string& expected) const { throw SyntaxError{line_, expected}; }
 
+  /// Stands in each function that calls itself, so that no text can overflow the stack.
+  class Nesting {
+   public:
+    explicit Nesting(Scanner& scanner) : depth_(scanner.depth_) {
+      constexpr int deepest = 256;
+      if (depth_ == deepest) scanner.fail("less nesting");
+      ++depth_;
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
  private:
   void advance();
   void skip_blanks();
@@ -38,7 +54,7 @@ class Scanner {
   Operand primary();
 
   std::string_view rest_, token_;
-  int line_;
+  int line_, depth_ = 0;
 };
 
 /// The bits that a number has in an instruction or a variable of that type.

@@ -65,7 +65,7 @@ __device__ void window_sums(Reader last_columns, Reader columns_before, unsigned
 
 /// `Means` names the samples' `Bits`, and turns a lane's biased window sums into a vector of output.
 template <class Means, int channels, bool aligned>
-__global__ void __launch_bounds__(warp_size, 24) blur_packed(BlurProblem problem, Tiling tiling) {
+__global__ void PIXELPROOF_BOUNDS(warp_size, 24) blur_packed(BlurProblem problem, Tiling tiling) {
   using Bits = Means::Bits;
   constexpr int per_lane = samples_per_lane<Bits>;
   __shared__ PackedRow<Bits> row;

@@ -62,7 +62,7 @@ __device__ void store_means(const RegisterRows<uint8_t, count>& loaded, int left
 
 /// `ones` has a 1 in each byte that a window's row covers.
 template <int height>
-__global__ void __launch_bounds__(register_threads, 5)
+__global__ void PIXELPROOF_BOUNDS(register_threads, 5)
     blur_registers(BlurProblem problem, Tiling tiling, ByteDivider divider, uint64_t ones) {
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());

@@ -49,8 +49,8 @@ __device__ void prefix_sum_lines(Sum* lines, int count, const StripShape& shape)
   }
 }
 
-/// `Arithmetic` names the `Sample` and `Sum` types, sees each sample that enters, and turns window sums into
-/// output.
+/// `Arithmetic` names the `Sample` and `Sum` types, sees each sample that enters or leaves, and turns window
+/// sums into output. If it `stops`, it says so to the whole block.
 template <class Arithmetic>
 __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   using Sample = Arithmetic::Sample;
@@ -86,7 +86,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   const auto step = [&](int row, Sample entering, Sample leaving) {
     sum += arithmetic.enter(entering);
     before_own[row * row_length + 1] = sum;
-    sum -= static_cast<Sum>(leaving);
+    sum -= arithmetic.leave(leaving);
   };
 
   const auto end = lesser<int64_t>(tile.y + strip.height, in.height);
@@ -117,6 +117,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
     }
     arithmetic.share();
     __syncthreads();
+    if (arithmetic.stops(y)) return;
     // 3. Sum along the rows.
     const bool by_prefix = window.width > widest_direct_sum;
     if (by_prefix) {
@@ -144,15 +145,14 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   }
 }
 
-template <class Arithmetic>
-__global__ void __launch_bounds__(widest_strip)
-    blur_running(BlurProblem problem, StripShape shape, Tiling tiling) {
-  const WindowedPlane plane(problem, tiling);
-  if (!plane.valid) return;
-  tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
-    const auto outputs = lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x);
-    walk_strip<Arithmetic>({problem, plane, shape, tiling.height()}, tile, static_cast<int>(outputs));
-  });
+/// An arithmetic's members for sums that need no watching.
+struct ExactArithmetic {
+  __device__ static void share() {}
+  __device__ static bool stops(int64_t /*y*/) { return false; }
+};
+
+__device__ inline int outputs_of(const WindowedPlane& plane, const Tiling& tiling, Tile tile) {
+  return static_cast<int>(lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x));
 }
 
 inline int strip_halo(const BlurProblem& problem) {
@@ -160,25 +160,39 @@ inline int strip_halo(const BlurProblem& problem) {
 }
 
 /// Only four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
-template <class Arithmetic>
-void run_strips(const BlurProblem& problem, Context& context) {
+inline int strip_threads(const BlurProblem& problem) {
   const int halo = strip_halo(problem);
-  const int channels = problem.in.plane_channels();
   int columns = 256;
   while (columns < 3 * halo && columns < widest_strip) columns *= 2;
-  columns = static_cast<int>(lesser<int64_t>(
-      columns, ceil_div(int64_t{problem.in.widest} * channels + halo + 7, warp_size) * warp_size));
-  const StripShape shape{columns, ceil_div(ceil_div(columns, channels), warp_size) | 1};
-  const int width = (columns - halo) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
-  const int least = greater(problem.window.common.height, rows_per_step);
-  const std::size_t shared =
-      sizeof(typename Arithmetic::Sum) * rows_per_step * channels * shape.line_length();
-  const int64_t resident = resident_blocks(context, blur_running<Arithmetic>, columns, shared);
-  const int height = strip_height(problem.out, width, resident, least, 64 + 8 * problem.window.common.height);
-  const Tiling tiling =
-      Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
-  launch(context, {tiling.blocks(), static_cast<unsigned>(columns), shared}, blur_running<Arithmetic>,
-         problem, shape, tiling);
+  return static_cast<int>(lesser<int64_t>(
+      columns,
+      ceil_div(int64_t{problem.in.widest} * problem.in.plane_channels() + halo + 7, warp_size) * warp_size));
+}
+
+inline StripShape strip_shape(const BlurProblem& problem) {
+  const int columns = strip_threads(problem);
+  return {columns, ceil_div(ceil_div(columns, problem.in.plane_channels()), warp_size) | 1};
+}
+
+inline std::size_t lines_bytes(const BlurProblem& problem, std::size_t sum_bytes) {
+  return sum_bytes * rows_per_step * problem.in.plane_channels() * strip_shape(problem).line_length();
+}
+
+/// With room for an arithmetic's static memory.
+inline bool strip_fits(const BlurProblem& problem, std::size_t sum_bytes) {
+  return lines_bytes(problem, sum_bytes) + 4096 <= most_shared_bytes();
+}
+
+/// For a kernel that walks its tiles with `shared_bytes` of lines.
+template <class Kernel>
+Tiling strip_tiles(const BlurProblem& problem, const Context& context, Kernel kernel,
+                   std::size_t shared_bytes) {
+  const int columns = strip_threads(problem);
+  const int width = (columns - strip_halo(problem)) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
+  const int height = strip_height(problem.out, width, resident_blocks(context, kernel, columns, shared_bytes),
+                                  greater(problem.window.common.height, rows_per_step),
+                                  64 + 8 * problem.window.common.height);
+  return Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
 }
 
 }  // namespace pixelproof

@@ -131,7 +131,7 @@ __device__ auto slide(RunningSums<segments, aligned>& running, const Ring<segmen
 }
 
 template <int segments, bool aligned>
-__global__ void __launch_bounds__(warp_size, segments == 2 ? 16 : 8)
+__global__ void PIXELPROOF_BOUNDS(warp_size, segments == 2 ? 16 : 8)
     blur_tensor(BlurProblem problem, Tiling tiling) {
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
@@ -203,7 +203,10 @@ const Registration tensor_running_sum(Variant<BlurProblem>{
     .accepts =
         [](const BlurProblem& problem) {
           return problem.in.type == Type::u8 && segments_needed(problem) <= most_segments &&
-                 problem.window.common.height <= tallest_window;
+                 problem.window.common.height <= tallest_window &&
+                 std::cmp_less_equal(
+                     Ring<most_segments, false>::shared_bytes(problem.window.common.height - 1),
+                     most_shared_bytes());
         },
     .run = run<2>,
 });

@@ -39,7 +39,7 @@ const Registration tiled(Variant<BlurProblem>{
              .takes_f16 = true},
     .accepts =
         [](const BlurProblem& problem) {
-          return staged_bytes(problem, tile_width, tile_height) <= portable_shared_bytes;
+          return staged_bytes(problem, tile_width, tile_height) <= most_shared_bytes();
         },
     .run = run,
 });

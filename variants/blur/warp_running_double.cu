@@ -176,7 +176,7 @@ __device__ __attribute__((noinline)) void redo_non_finite(const BlurProblem& pro
 }
 
 template <int channels>
-__global__ void __launch_bounds__(warp_size, 16)
+__global__ void PIXELPROOF_BOUNDS(warp_size, 16)
     blur_halves(const __grid_constant__ BlurProblem problem, const __grid_constant__ Tiling tiling) {
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;

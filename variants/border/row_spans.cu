@@ -84,7 +84,7 @@ __device__ void write_span(const BorderRule& border, const PlacedPlane& plane, i
 }
 
 template <class Bits>
-__global__ void __launch_bounds__(rows_per_block* warp_size, 8)
+__global__ void PIXELPROOF_BOUNDS(rows_per_block* warp_size, 8)
     border_row_spans(BorderProblem problem, Tiling tiling) {
   const PlacedPlane plane(problem, tiling);
   if (!plane.valid) return;

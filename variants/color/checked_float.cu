@@ -120,7 +120,7 @@ __device__ void store_colours(const Component& first, int64_t plane_step, const 
 }
 
 template <bool interpolates, bool whole>
-__global__ void __launch_bounds__(warp_size, whole && !interpolates ? 20 : 16)
+__global__ void PIXELPROOF_BOUNDS(warp_size, whole && !interpolates ? 20 : 16)
     from_yuv(const __grid_constant__ Conversion conversion, Tiling tiling) {
   const ColorProblem& problem = conversion.problem;
   const int image = tiling.plane();
@@ -252,7 +252,7 @@ __device__ void store_chroma(const Conversion& conversion, const Component& red,
 }
 
 template <bool with_chroma, bool whole>
-__global__ void __launch_bounds__(warp_size, whole && !with_chroma ? 32 : 20)
+__global__ void PIXELPROOF_BOUNDS(warp_size, whole && !with_chroma ? 32 : 20)
     from_rgb(const __grid_constant__ Conversion conversion, Tiling tiling) {
   constexpr int rows_ahead = 4;
   const ColorProblem& problem = conversion.problem;

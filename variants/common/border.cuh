@@ -83,11 +83,12 @@ class Column {
 
   /// For rows that lie inside the plane, of a column that is not constant.
   template <int count>
-  __device__ void load_rows(int64_t first, T (&values)[count]) const {
+  __device__ void load_rows(int64_t first, T (&values)[count], int wanted = count) const {
     const std::byte* address = top_ + first * pitch_;
 #pragma unroll
-    for (int i = 0; i < count; ++i, address += pitch_)
-      values[i] = from_bits<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(address)));
+    for (int i = 0; i < count; ++i, address += pitch_) {
+      if (i < wanted) values[i] = from_bits<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(address)));
+    }
   }
 
  private:

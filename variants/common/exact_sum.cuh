@@ -5,7 +5,7 @@
 namespace pixelproof {
 
 /// A fixed-point accumulator wide enough to add, with no rounding at all, up to 2^30 multiples of 2^-480 that
-/// are below 2^270: any product of two `f32`, or of three that are at most 1.
+/// are below 2^384: any product of three `f32`.
 class ExactSum {
  public:
   __device__ void add(double term) {
@@ -33,6 +33,16 @@ class ExactSum {
     const double product = a * b;
     add(product);
     if (isfinite(product)) add(fma(a, b, -product));
+  }
+
+  /// Gives each lane the sum of the whole warp's.
+  __device__ void add_other_lanes() {
+#pragma unroll 1
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      non_finite_ += __shfl_xor_sync(all_lanes, non_finite_, distance);
+#pragma unroll 1
+      for (int64_t& digit : digits_) digit += __shfl_xor_sync(all_lanes, digit, distance);
+    }
   }
 
   /// sum / divisor, rounded to odd, which `narrow` rounds as if it were exact. Leaves the sum unusable.
@@ -66,7 +76,7 @@ class ExactSum {
 
  private:
   static constexpr int lowest_exponent = -480;
-  static constexpr int digit_count = 26;
+  static constexpr int digit_count = 28;
 
   /// Multiplies by `sign` and brings every digit into 0 .. 2^32 - 1. Returns the carry out: -1 for a negative
   /// sum.

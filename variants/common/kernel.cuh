@@ -10,6 +10,8 @@
 #include <pixelproof/variant.hpp>
 
 #include "ops/sample_type.hpp"
+#include "runtime/warp_reductions.cuh"
+#include "variants/common/device_limits.cuh"
 
 namespace pixelproof {
 

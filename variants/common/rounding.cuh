@@ -60,6 +60,27 @@ __device__ bool same_bits(T a, T b) {
   return bits_of(a) == bits_of(b);
 }
 
+/// Returns a bit for each value that might be another sample if it grew or shrank by `share` of itself and
+/// `reach`.
+template <class T, int count>
+__device__ unsigned narrow_checked(const double (&values)[count], double share, double reach,
+                                   Rounding rounding, T (&samples)[count]) {
+  const auto narrow_moved = [&](double sign, T(&moved_samples)[count]) {
+    double moved[count];
+#pragma unroll
+    for (int i = 0; i < count; ++i) moved[i] = fma(values[i], 1 + sign * share, sign * reach);
+    narrow_all(moved, rounding, moved_samples);
+  };
+  narrow_moved(-1, samples);
+  if (share == 0 && reach == 0) return 0;
+  T high[count];
+  narrow_moved(1, high);
+  unsigned doubts = 0;
+#pragma unroll
+  for (int i = 0; i < count; ++i) doubts |= same_bits(samples[i], high[i]) ? 0 : 1U << i;
+  return doubts;
+}
+
 /// Of the two doubles around an exact value, the odd one. `near` is either, and `excess` has the sign of
 /// exact - near. An odd double is no coarser type's rounding boundary, so it rounds as the exact value would.
 __device__ inline double rounded_to_odd(double near, double excess) {

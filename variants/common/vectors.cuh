@@ -112,6 +112,16 @@ __device__ inline unsigned gather_bytes(unsigned a, unsigned b, unsigned c, unsi
   return __byte_perm(__byte_perm(a, b, pair), __byte_perm(c, d, pair), 0x5410);
 }
 
+/// Word i of the result has byte i of each of the four.
+__device__ inline void transpose_bytes(const unsigned (&four)[4], unsigned (&turned)[4]) {
+#pragma unroll
+  for (int i = 0; i < 4; i += 2) {
+    const unsigned upper = __byte_perm(four[0], four[1], 0x5140 + 0x1111 * i);
+    const unsigned lower = __byte_perm(four[2], four[3], 0x5140 + 0x1111 * i);
+    turned[i] = __byte_perm(upper, lower, 0x5410), turned[i + 1] = __byte_perm(upper, lower, 0x7632);
+  }
+}
+
 /// Byte `index` of sixteen words, as one vector.
 __device__ inline uint4 gather_bytes(const unsigned (&words)[vector_bytes], unsigned index) {
   const auto four = [&](int i) {

@@ -78,7 +78,4 @@ std::size_t staged_bytes(const Problem& problem, int tile_width, int tile_height
   return columns * (tile_height + largest.height - 1) * size_of(problem.in.type);
 }
 
-/// What every GPU from sm_80 on can give one block.
-constexpr std::size_t portable_shared_bytes = 99 * 1024;
-
 }  // namespace pixelproof

@@ -47,7 +47,7 @@ struct Loaded {
 };
 
 template <int channels>
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     blend_packed(CompositeProblem problem, Tiles tiling, unsigned bias) {
   const Plane top = problem.top.plane(tiling.plane());
   const Plane bottom = problem.bottom.plane(tiling.plane());

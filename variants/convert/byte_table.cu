@@ -13,7 +13,7 @@ template <class Bits>
 using Tiles = GroupTiling<group<Bits>, 8>;
 
 template <class Bits>
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     convert_by_table(ConvertProblem problem, Tiles<Bits> tiling, Affine affine) {
   static_assert(usual_threads == 256);
   using Bytes = Group<uint8_t, group<Bits>>;

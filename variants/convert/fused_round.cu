@@ -8,7 +8,7 @@ template <class In, class Out>
 using Tiles = GroupTiling<fused_group<In, Out>, 4>;
 
 template <class In, class Out>
-__global__ void __launch_bounds__(usual_threads, 6)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 6)
     convert_fused(ConvertProblem problem, Tiles<In, Out> tiling) {
   using Samples = Group<In, fused_group<In, Out>>;
   const Plane in = problem.in.plane(tiling.plane());

@@ -9,7 +9,7 @@ using Tiles = GroupTiling<group, 4>;
 
 /// A kernel for each pair of widths. Among the types of one width, the whole grid takes one branch.
 template <class InBits, class OutBits>
-__global__ void __launch_bounds__(usual_threads, 5)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 5)
     convert_vectorised(ConvertProblem problem, Tiles tiling, Affine affine) {
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());

@@ -1,6 +1,6 @@
 // A tile is staged as doubles, and a thread keeps a column of eight sums, so most taps cost one FMA. One
-// error bound serves the whole tile. It loses, to the speed of `tiled`, in tiles with a NaN or an infinity,
-// and where windows sum to zero in a tile whose sums may round.
+// error bound serves the whole tile. It loses, to the speed of `tiled`, where windows sum to zero in a tile
+// whose sums may round.
 #include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
 
@@ -134,28 +134,16 @@ class DoubleTile {
 template <class T>
 __device__ unsigned store_column(const double (&values)[stack], double reach, Rounding rounding, T* out,
                                  int64_t pitch, int rows) {
-  const auto narrowed = [&](double change, T(&samples)[stack]) {
-    double moved[stack];
-#pragma unroll
-    for (int row = 0; row < stack; ++row) moved[row] = values[row] + change;
-    narrow_all(moved, rounding, samples);
-  };
-  T low[stack];
-  narrowed(-reach, low);
+  T samples[stack];
+  const unsigned doubts = narrow_checked(values, 0, reach, rounding, samples);
 #pragma unroll
   for (int row = 0; row < stack; ++row) {
-    if (row < rows) *reinterpret_cast<T*>(reinterpret_cast<std::byte*>(out) + row * pitch) = low[row];
+    if (row < rows) *reinterpret_cast<T*>(reinterpret_cast<std::byte*>(out) + row * pitch) = samples[row];
   }
-  if (reach == 0) return 0;
-  T high[stack];
-  narrowed(reach, high);
-  unsigned doubts = 0;
-#pragma unroll
-  for (int row = 0; row < stack; ++row) doubts |= same_bits(low[row], high[row]) ? 0 : 1U << row;
   return doubts;
 }
 
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     filter_blocked(FilterProblem problem, Tiling tiling, FilterEnd end, DoubleDivider divide) {
   const WeightedPlane plane(problem, tiling);
   if (!plane.valid) return;
@@ -174,12 +162,12 @@ __global__ void __launch_bounds__(usual_threads, 4)
       staged.add_windows(x, y, values);
       if (problem.divisor != 1) {
 #pragma unroll
-        for (double& value : values) value = divide.to_odd(value);
+        for (double& value : values) value = isfinite(value) ? divide.to_odd(value) : value;
       }
-      unsigned doubts = isnan(reach) ? ~0U : 0;
+      unsigned doubts = 0;
       on_type(problem.out.type, [&]<class T>(T) {
-        doubts |= store_column(values, reach, problem.rounding, plane.out.row<T>(tile.y + y) + tile.x + x,
-                               plane.out.pitch, rows - y);
+        doubts = store_column(values, reach, problem.rounding, plane.out.row<T>(tile.y + y) + tile.x + x,
+                              plane.out.pitch, rows - y);
       });
       for (doubts &= (1U << lesser(rows - y, stack)) - 1; doubts != 0; doubts &= doubts - 1)
         staged.redo(end, tile, x, y + __ffs(static_cast<int>(doubts)) - 1);
@@ -205,7 +193,7 @@ const Registration blocked_double(Variant<FilterProblem>{
              .inputs = "windows of up to about 35 x 35, or 21 x 21 with four channels",
              .takes_f16 = true},
     .accepts =
-        [](const FilterProblem& problem) { return shared_bytes(problem) <= portable_shared_bytes - 1024; },
+        [](const FilterProblem& problem) { return shared_bytes(problem) <= most_shared_bytes() - 1024; },
     .run = run,
 });
 

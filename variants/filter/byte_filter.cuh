@@ -46,7 +46,7 @@ struct PlannedProblem {
 
 /// The block calls `Arithmetic::compute(plan, tile)` for each tile.
 template <class Arithmetic>
-__global__ void __launch_bounds__(byte_tile_threads, Arithmetic::blocks_wanted)
+__global__ void PIXELPROOF_BOUNDS(byte_tile_threads, Arithmetic::blocks_wanted)
     filter_byte_tiles(const __grid_constant__ PlannedProblem<typename Arithmetic::Plan> problem,
                       Tiling tiling) {
   using Plan = Arithmetic::Plan;

@@ -97,7 +97,7 @@ struct CheckedFloats {
         });
     unsigned doubts = finish(plan, tile, y, sums[0]);
     doubts |= finish(plan, tile, y + 1, sums[1]) << vector_bytes;
-    redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) {
+    redo_doubts<false>(plan.shape, plan.redo, tile, doubts, [&](int bit) {
       return int2{lane_rank() * vector_bytes + bit % vector_bytes, y + bit / vector_bytes};
     });
   }

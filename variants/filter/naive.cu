@@ -1,3 +1,4 @@
+#include "variants/filter/both_operators.cuh"
 #include "variants/filter/weighted.cuh"
 
 namespace pixelproof::naive_filter {
@@ -20,11 +21,12 @@ void run(const FilterProblem& problem, Context& context) {
   });
 }
 
-const Registration naive(Variant<FilterProblem>{
-    .info = {.name = "naive",
-             .idea = "Each thread adds up one window from global memory, in wide fixed point.",
-             .takes_f16 = true},
-    .run = run,
+bool accepts(const FilterProblem& /*problem*/) { return true; }
+
+const FilterAndGaussian<accepts, run> registered({
+    .name = "naive",
+    .idea = "Each thread adds up one window from global memory, in wide fixed point.",
+    .takes_f16 = true,
 });
 
 }  // namespace

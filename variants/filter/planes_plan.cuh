@@ -1,6 +1,5 @@
 // Any weights, over the divisor, are rounded to 24-bit fixed point. Their sums are then exact, so the only
-// error is that first rounding's, which the host bounds. Loses when most results are ties, or whole numbers
-// that must be truncated.
+// error is that first rounding's, which the host bounds.
 #pragma once
 
 #include "variants/filter/banded.cuh"

@@ -71,7 +71,7 @@ __device__ unsigned store_sums(const DoublePlan& plan, const Plane& in, const Pl
     for (int i = 0; i < Rows::per_lane; ++i) {
       const double value = divides ? plan.divide.to_odd(sums[side - 1][i]) : sums[side - 1][i];
       low[i] = static_cast<float>(value - reach);
-      if (isnan(reach) || !same_bits(low[i], static_cast<float>(value + reach)))
+      if (!same_bits(low[i], static_cast<float>(value + reach)) || isnan(low[i]))
         doubts |= 1U << (y * Rows::per_lane + i);
     }
     if (y < wanted)
@@ -82,7 +82,7 @@ __device__ unsigned store_sums(const DoublePlan& plan, const Plane& in, const Pl
 }
 
 template <bool divides>
-__global__ void __launch_bounds__(register_threads, 5)
+__global__ void PIXELPROOF_BOUNDS(register_threads, 5)
     filter_double_registers(const __grid_constant__ DoublePlan plan) {
   const Tiling& tiling = plan.tiling;
   const Plane in = plan.problem.in.plane(tiling.plane());

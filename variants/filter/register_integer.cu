@@ -80,7 +80,7 @@ __device__ int window_sum(const IntegerPlan& plan, const unsigned (*rows)[row_wo
 }
 
 template <class Bits, int height>
-__global__ void __launch_bounds__(register_threads, 5)
+__global__ void PIXELPROOF_BOUNDS(register_threads, 5)
     filter_integer_registers(FilterProblem problem, Tiling tiling, const __grid_constant__ IntegerPlan plan,
                              int anchor_y) {
   constexpr int count = rows_per_warp<Bits> + height - 1;

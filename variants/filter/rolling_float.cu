@@ -63,15 +63,15 @@ class RollingFloats {
   using Plan = RollingPlan;
   static constexpr int blocks_wanted = 5;
 
-  __device__ static void compute(const Plan& plan, const ByteTile& tile) {
-    tile.has_whole_vectors() ? walk<true>(plan, tile) : walk<false>(plan, tile);
+  __device__ static bool compute(const Plan& plan, const ByteTile& tile) {
+    return tile.has_whole_vectors() ? walk<true>(plan, tile) : walk<false>(plan, tile);
   }
 
  private:
   /// With `whole_vectors`, no lane needs another to store, so in a narrow tile each half of a warp has its
   /// own rows.
   template <bool whole_vectors>
-  __device__ static void walk(const Plan& plan, const ByteTile& tile) {
+  __device__ static bool walk(const Plan& plan, const ByteTile& tile) {
     const bool halves = whole_vectors && tile.outputs() <= byte_tile_width / 2;
     const int vector = halves ? lane_rank() % (warp_size / 2) : lane_rank();
     const int rows =
@@ -128,11 +128,14 @@ class RollingFloats {
       const auto of_row = [&](int row) -> unsigned {
         return (rows_in_doubt >> row & 1) != 0 ? doubts_of(top + row, vector) : 0;
       };
-      redo_doubts(plan.shape, plan.redo, tile, of_row(pair) | of_row(pair + 1) << vector_bytes, [&](int bit) {
-        return int2{vector * vector_bytes + bit % vector_bytes, top + pair + bit / vector_bytes};
-      });
+      const bool settled = redo_doubts(
+          plan.shape, plan.redo, tile, of_row(pair) | of_row(pair + 1) << vector_bytes, [&](int bit) {
+            return int2{vector * vector_bytes + bit % vector_bytes, top + pair + bit / vector_bytes};
+          });
+      if (!settled) return false;
       rows_in_doubt &= ~(3U << pair);
     }
+    return true;
   }
 
   struct Row {
@@ -159,7 +162,8 @@ class RollingFloats {
 void run(const FilterProblem& problem, Context& context) {
   with_channels(problem.in.plane_channels(), [&](auto channels) {
     // Under a window of fewer rows, the zero weights meet rows that were never staged.
-    run_byte_tiles<RollingFloats<channels.value>>(problem, context, make_plan, 2 * staged_row_vectors);
+    run_byte_tiles<WithTileRedo<RollingFloats<channels.value>>>(problem, context, make_plan,
+                                                                2 * staged_row_vectors);
   });
 }
 

@@ -48,7 +48,7 @@ class Cells {
   using Plan = PlanesPlan;
   [[maybe_unused]] static constexpr int blocks_wanted = groups == 1 ? 4 : 3;  // The simulator has no bounds.
 
-  __device__ static void compute(const Plan& plan, const ByteTile& tile) {
+  __device__ static bool compute(const Plan& plan, const ByteTile& tile) {
     // 1. Place the weights in registers.
     const Cells cells(plan.band);
     const FixedPoint fixed = plan.fixed;
@@ -61,13 +61,15 @@ class Cells {
         cells.sum_span(x, y, fixed.start, values);
         store_span(tile, x, y, exchanged(fixed, values));
         // 3. Redo what it leaves in doubt.
-        redo_doubts(plan.shape, plan.redo, tile, fixed.doubts(values), [&](int bit) {
+        const bool settled = redo_doubts(plan.shape, plan.redo, tile, fixed.doubts(values), [&](int bit) {
           return int2{x + (lane_g() + bit / 2 % 2 * 8) * vector_bytes + bit / 4 * cell_width +
                           lane_t() % 2 * 2 + bit % 2,
                       y + lane_t() / 2};
         });
+        if (!settled) return false;
       }
     }
+    return true;
   }
 
  private:
@@ -156,8 +158,8 @@ void run(const FilterProblem& problem, Context& context) {
   with_flag(has_narrow_cells(problem), [&](auto narrow) {
     constexpr int words = narrow.value ? fewest_cell_words : most_cell_words;
     if (groups == 1)
-      return run_byte_tiles<Cells<words, 1>>(problem, context, make_planes_plan, spare_vectors);
-    run_byte_tiles<Cells<words, 2>>(problem, context, make_planes_plan, spare_vectors);
+      return run_byte_tiles<WithTileRedo<Cells<words, 1>>>(problem, context, make_planes_plan, spare_vectors);
+    run_byte_tiles<WithTileRedo<Cells<words, 2>>>(problem, context, make_planes_plan, spare_vectors);
   });
 }
 

@@ -23,18 +23,22 @@ struct PlaneBands {
     return fixed.doubts(values);
   }
 
-  __device__ static void compute(const Plan& plan, const ByteTile& tile) {
+  __device__ static bool compute(const Plan& plan, const ByteTile& tile) {
+    bool settled = true;
     for_each_patch(plan.shape, plan.band, tile, [&](const Patch& patch) {
+      if (!settled) return;
       const unsigned doubts = put_results(plan, patch);
       patch.store(tile);
-      redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return patch.place_of(bit); });
+      settled =
+          redo_doubts(plan.shape, plan.redo, tile, doubts, [&](int bit) { return patch.place_of(bit); });
     });
+    return settled;
   }
 };
 
 void run(const FilterProblem& problem, Context& context) {
-  run_byte_tiles<PlaneBands>(problem, context, make_planes_plan,
-                             Band<weight_planes>::expanded_vectors(problem));
+  run_byte_tiles<WithTileRedo<PlaneBands>>(problem, context, make_planes_plan,
+                                           Band<weight_planes>::expanded_vectors(problem));
 }
 
 const Registration tensor_planes(Variant<FilterProblem>{

@@ -30,7 +30,7 @@ __global__ void filter_tiled(FilterProblem problem, Tiling tiling, FilterEnd end
 }
 
 void run(const FilterProblem& problem, Context& context) {
-  const bool tall_fits = staged_bytes(problem, warp_size, tile_height) <= portable_shared_bytes;
+  const bool tall_fits = staged_bytes(problem, warp_size, tile_height) <= most_shared_bytes();
   const int height = lesser(tall_fits ? tile_height : warps, problem.out.tallest);
   const Tiling tiling = Tiling::of_samples(problem.out, warp_size, height);
   with_type(problem.in.type, [&]<class T>(T) {
@@ -44,6 +44,10 @@ const Registration tiled(Variant<FilterProblem>{
              .idea = "A tile in shared memory, and sums in double that track their own error; doubtful "
                      "pixels are redone exactly.",
              .takes_f16 = true},
+    .accepts =
+        [](const FilterProblem& problem) {
+          return staged_bytes(problem, warp_size, warps) <= most_shared_bytes();
+        },
     .run = run,
 });
 

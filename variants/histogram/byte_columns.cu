@@ -33,10 +33,10 @@ __device__ void count_segment(unsigned (&counters)[levels][warp_size], const uin
           ? static_cast<int>(lesser<int64_t>(vectors - first, in_flight * lanes<channels>)) - lane_rank()
           : 0;
   const uint4* own = reinterpret_cast<const uint4*>(row + head) + first + lane_rank();
-  uint4 loaded[in_flight];
+  uint4 loaded[in_flight];  // First to be evicted, so that they push no written lines out of the cache.
 #pragma unroll
   for (int i = 0; i < in_flight; ++i)
-    loaded[i] = i * lanes<channels> < present ? __ldg(own + i * lanes<channels>) : uint4{};
+    loaded[i] = i * lanes<channels> < present ? __ldcs(own + i * lanes<channels>) : uint4{};
   if (segment == 0) {
     const int64_t single =
         lane_rank() < vector_bytes ? lane_rank() : head + (vectors - 1) * vector_bytes + lane_rank();
@@ -69,7 +69,7 @@ __device__ void count_segment(unsigned (&counters)[levels][warp_size], const uin
 }
 
 template <int channels>
-__global__ void __launch_bounds__(1024, channels == 1 ? 2 : 1)
+__global__ void PIXELPROOF_BOUNDS(1024, channels == 1 ? 2 : 1)
     count_bytes(HistogramProblem problem, Segments segments, Binning binning) {
   __shared__ alignas(vector_bytes) unsigned counters[levels][warp_size];
   __shared__ int bins[levels];

@@ -7,11 +7,10 @@ namespace {
 
 constexpr int threads = 512;
 constexpr int per_lane = 12;  ///< So that a segment is whole pixels.
-constexpr int most_counters = 24 << 10;
 
 /// A block counts `span` bins. When that is not all, the grid's rows take a span each.
 template <class T>
-__global__ void __launch_bounds__(threads, 2)
+__global__ void PIXELPROOF_BOUNDS(threads, 2)
     count_in_copies(HistogramProblem problem, Segments segments, Binning binning, int span, int copies) {
   auto* counters = dynamic_shared<unsigned>();
   const Plane in = problem.in.plane(segments.plane());
@@ -50,6 +49,7 @@ void run(const HistogramProblem& given, Context& context) {
   join_rows(problem.in);
   context.fill(problem.counts, 0, problem.count_bytes());
   const int channels = problem.in.plane_channels();
+  const int most_counters = lesser<int>(24 << 10, most_shared_bytes() / sizeof(unsigned));
   const int passes = ceil_div(problem.bins, most_counters / channels);
   const int span = ceil_div(problem.bins, passes);
   // More copies than a block has samples for would only have to be cleared.

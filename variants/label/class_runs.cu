@@ -105,7 +105,7 @@ __device__ int start_of_run(unsigned starts, int bit) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads, 5)
+__global__ void PIXELPROOF_BOUNDS(threads, 5)
     unite_classes_in_tiles(LabelProblem problem, Tiling tiling, Classes all) {
   __shared__ unsigned all_starts[threads];
   __shared__ int local[threads * slots_per_word];
@@ -244,7 +244,7 @@ __global__ void count_class_roots(LabelProblem problem, Tiling tiling, Classes a
   });
 }
 
-__global__ void __launch_bounds__(threads, 6)
+__global__ void PIXELPROOF_BOUNDS(threads, 6)
     write_class_labels(LabelProblem problem, Tiling tiling, Classes all, RootCounts counts) {
   follow_earlier_kernels();
   __shared__ int labels[threads * slots_per_word];

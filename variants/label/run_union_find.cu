@@ -79,7 +79,7 @@ __device__ unsigned pack_word(const Plane& in, Tile tile, bool aligned) {
 }
 
 template <class T, int tile_words>
-__global__ void __launch_bounds__(threads, 6)
+__global__ void PIXELPROOF_BOUNDS(threads, 6)
     unite_runs_in_tiles(LabelProblem problem, Tiling tiling, Runs all) {
   follow_earlier_kernels();
   using Place = PlaceIn<tile_words>;
@@ -278,7 +278,7 @@ __device__ void write_words(const Plane& out, Tile tile, unsigned word, const in
 }
 
 template <bool with_stats, int tile_words>
-__global__ void __launch_bounds__(threads, with_stats ? 3 : 5)
+__global__ void PIXELPROOF_BOUNDS(threads, with_stats ? 3 : 5)
     write_run_labels(LabelProblem problem, Tiling tiling, Runs all, RootCounts counts) {
   follow_earlier_kernels();
   __shared__ int labels[threads][slots_per_word];

@@ -40,7 +40,7 @@ __device__ void add_group(const Keyed& keyed, BlockTable<KeyedTallies>& table, K
   }
 }
 
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     add_blocks(const __grid_constant__ Keyed keyed, Tiling tiling) {
   follow_earlier_kernels();
   const Plane keys = keyed.keys.batch.plane(tiling.plane());

@@ -13,7 +13,7 @@ constexpr int strip_width = warp_size * group;
 constexpr int rows_per_warp = 8;
 
 /// A label that is also to the left or above is marked there, and a block remembers those that it has marked.
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     mark_labels(LabelImages labels, Tiling tiling, LabelRanks ranks) {
   constexpr int remembered_bits = 9;
   __shared__ unsigned remembered[1 << remembered_bits];

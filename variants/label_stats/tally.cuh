@@ -27,9 +27,9 @@ struct Part {
 
   /// The parts of these lanes, together.
   [[nodiscard]] __device__ Part across(unsigned lanes) const {
-    return {__reduce_add_sync(lanes, area), __reduce_add_sync(lanes, sum_x), __reduce_add_sync(lanes, sum_y),
-            __reduce_min_sync(lanes, left), __reduce_max_sync(lanes, right), __reduce_max_sync(lanes, bottom),
-            __reduce_min_sync(lanes, first)};
+    return {sum_among(lanes, area),   sum_among(lanes, sum_x),      sum_among(lanes, sum_y),
+            least_among(lanes, left), greatest_among(lanes, right), greatest_among(lanes, bottom),
+            least_among(lanes, first)};
   }
 };
 

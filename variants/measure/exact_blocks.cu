@@ -21,6 +21,7 @@ constexpr int rows_per_step = 16;
 using Words = Group<unsigned, group>;
 
 /// A lane's strip of one channel. An image of one row is folded into rows of a tile's width.
+template <bool has_labels>
 class Strip {
  public:
   __device__ Strip(const MeasureProblem& problem, const ChannelOfImage& own, bool is_folded, int64_t x)
@@ -39,7 +40,6 @@ class Strip {
     last_present_ = in.width % group;
     is_vector_ = step_ == 1 && problem.in.alignment >= group * bytes_ &&
                  (!problem.has_labels || problem.labels.alignment == vector_bytes);
-    has_labels_ = problem.has_labels;
   }
 
   /// Each sample comes in the low bits of a word. The next call's rows are `ahead` further down.
@@ -49,7 +49,7 @@ class Strip {
       if (top + ahead + count > whole_rows_) ahead = 0;
 #pragma unroll
       for (Words& row : labels) row = __builtin_bit_cast(Words, uint4{1, 1, 1, 1});
-      if (has_labels_) load_vectors<unsigned>(labels_ + top * label_pitch_, label_pitch_, ahead, labels);
+      if (has_labels) load_vectors<unsigned>(labels_ + top * label_pitch_, label_pitch_, ahead, labels);
       const std::byte* from = samples_ + top * sample_pitch_;
       if (bytes_ == 4) return load_vectors<unsigned>(from, sample_pitch_, ahead, samples);
       if (bytes_ == 2) return load_vectors<std::uint16_t>(from, sample_pitch_, ahead, samples);
@@ -69,7 +69,7 @@ class Strip {
                                    : (bytes_ == 2 ? __ldg(reinterpret_cast<const std::uint16_t*>(from))
                                                   : __ldg(reinterpret_cast<const uint8_t*>(from)));
         labels[row].word(i) =
-            has_labels_ ? __ldg(reinterpret_cast<const unsigned*>(labels_ + y * label_pitch_) + i) : 1;
+            has_labels ? __ldg(reinterpret_cast<const unsigned*>(labels_ + y * label_pitch_) + i) : 1;
       }
     }
   }
@@ -84,6 +84,7 @@ class Strip {
 #pragma unroll
     for (int row = 0; row < count; ++row, from += pitch)
       loaded[row] = Group<Bits, group>::load_aligned(reinterpret_cast<const Bits*>(from));
+    if (!has_labels) ahead = 0;  // The loads alone then keep the cache busy.
     from += (ahead - count) * pitch;
 #pragma unroll
     for (int row = 0; row < count && ahead != 0; ++row, from += pitch) prefetch(from);
@@ -94,7 +95,7 @@ class Strip {
   const std::byte *samples_, *labels_;
   int64_t sample_pitch_, label_pitch_;
   int bytes_, step_, whole_rows_, rows_, last_present_;
-  bool is_vector_, has_labels_;
+  bool is_vector_;
 };
 
 constexpr int step_samples = rows_in_flight * group;
@@ -140,8 +141,8 @@ __host__ __device__ Extent extent_of(const ImageRecord& image, bool is_folded) {
                    : Extent{image.width, image.height};
 }
 
-template <class Level, bool variance>
-__global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
+template <class Level, bool variance, bool has_labels>
+__global__ void PIXELPROOF_BOUNDS(usual_threads, variance ? 2 : 3)
     add_strips(const __grid_constant__ Measuring measuring, Tiling tiling, bool is_folded) {
   const MeasureProblem& problem = measuring.problem;
   follow_earlier_kernels();
@@ -150,12 +151,12 @@ __global__ void __launch_bounds__(usual_threads, variance ? 2 : 3)
   LimbTable<variance> table(measuring, own);
   HeldSums<Level, variance> held;
   tiling.for_each(extent.columns, static_cast<int>(extent.rows), [&](Tile tile) {
-    const Strip strip(problem, own, is_folded, tile.x + lane_rank() * group);
+    const Strip<has_labels> strip(problem, own, is_folded, tile.x + lane_rank() * group);
     const int rows = tiling.height() / warps;
     // A warp that keeps to its own rows keeps a label longest. Without labels, warps take turns, since DRAM
     // serves one long run faster than several short ones.
-    const int ahead = problem.has_labels ? rows_in_flight : warps * rows_in_flight;
-    int64_t top = tile.y + warp_rank() * (problem.has_labels ? rows : rows_in_flight);
+    const int ahead = has_labels ? rows_in_flight : warps * rows_in_flight;
+    int64_t top = tile.y + warp_rank() * (has_labels ? rows : rows_in_flight);
 #pragma unroll 1
     for (int y = 0; y < rows; y += rows_in_flight, top += ahead) {
       if (y % rows_per_step == 0) table.empty_if_due(rows_per_step * group + 1);
@@ -188,8 +189,11 @@ void run(const MeasureProblem& given, Context& context) {
   const bool is_folded = problem.in.tallest == 1;
   const Measuring measuring(problem, Limbs::bytes(problem), context);
   with_flag(problem.variance, [&](auto variance) {
-    const auto kernel =
-        is_floating(problem.in.type) ? add_strips<float, variance.value> : add_strips<int, variance.value>;
+    const auto kernel_for = [&]<class Level>(Level) {
+      return problem.has_labels ? add_strips<Level, variance.value, true>
+                                : add_strips<Level, variance.value, false>;
+    };
+    const auto kernel = is_floating(problem.in.type) ? kernel_for(0.0F) : kernel_for(0);
     const Extent largest = extent_of({.width = problem.in.widest, .height = problem.in.tallest}, is_folded);
     const int planes = problem.in.images * problem.in.channels;
     const int64_t strips = planes * ceil_div<int64_t>(largest.columns, tile_width);

@@ -17,7 +17,7 @@ struct Boxed {
 
   __device__ static void add(const Measuring& measuring, const LabelledSample& sample, int64_t x, int64_t y) {
     const unsigned alike = __match_any_sync(__activemask(), sample.label);
-    const auto most = [&](int64_t own) { return __reduce_max_sync(alike, static_cast<unsigned>(own)); };
+    const auto most = [&](int64_t own) { return greatest_among(alike, static_cast<unsigned>(own)); };
     const Extremes extremes{static_cast<unsigned>(__popc(alike)), most(~sample.order), most(sample.order)};
     const unsigned sides[] = {most(~x), most(x), most(~y), most(y)};
     if (lane_rank() != __ffs(static_cast<int>(alike)) - 1) return;

@@ -20,6 +20,7 @@ const AutoTable<ResizeProblem> table{
     {"streaming-float", reads_every_row},
     {"streaming-double", reads_every_row},
     {"naive", is_tiny},
+    {"few-taps"},
     {"tiled"},
     {"naive"},
 };

@@ -90,8 +90,8 @@ class Gather {
     }
     if (together_) {
       sum = over_warp(sum), width = over_warp(width), is_flat = __all_sync(all_lanes, is_flat) != 0;
-      binades = {(__reduce_max_sync(all_lanes, binades.halves) & 0xffff0000) |
-                 __reduce_max_sync(all_lanes, binades.halves & 0xffff)};
+      binades = {(greatest_among(all_lanes, binades.halves) & 0xffff0000) |
+                 greatest_among(all_lanes, binades.halves & 0xffff)};
     }
     const Type type = resizing_.problem.in.type;
     const WeightedMean mean{sum, width * height, 1 / (width * height),

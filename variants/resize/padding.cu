@@ -24,7 +24,7 @@ __device__ void fill_span(Bits* first, int64_t count, const unsigned* levels, in
 }
 
 template <class Bits>
-__global__ void __launch_bounds__(warps* warp_size, 6)
+__global__ void PIXELPROOF_BOUNDS(warps* warp_size, 6)
     fill_around(const __grid_constant__ Resizing resizing, Tiling tiling, const unsigned* levels) {
   const Plane out = resizing.problem.out.plane(tiling.plane());
   const auto [left, top, width, height] = resizing.plan(out.image).picture;

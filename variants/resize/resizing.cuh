@@ -96,6 +96,13 @@ struct WeightedMean {
   double error;       ///< Of sum / total.
 };
 
+/// As in `DoubleDivider`, one Newton step keeps a tie a tie.
+__device__ inline double quotient_to_odd(double top, double bottom, double reciprocal) {
+  const double estimate = top * reciprocal;
+  const double near = fma(fma(-estimate, bottom, top), reciprocal, estimate);
+  return rounded_to_odd(near, fma(-near, bottom, top));
+}
+
 struct Resizing {
   Resizing(const ResizeProblem& given, const std::vector<ImagePlan>& all, Context& context)
       : problem(given), plans(for_kernels(all, context)) {
@@ -127,10 +134,7 @@ struct Resizing {
       if (problem.std[channel] < 0) top = -top;
       mean.reciprocal *= fabs(reciprocals[channel]);
     }
-    // As in `DoubleDivider`, one Newton step keeps a tie a tie.
-    const double estimate = top * mean.reciprocal;
-    const double near = fma(fma(-estimate, bottom, top), mean.reciprocal, estimate);
-    const double quotient = rounded_to_odd(near, fma(-near, bottom, top));
+    const double quotient = quotient_to_odd(top, bottom, mean.reciprocal);
     if (error == 0) return store(quotient, quotient, to) && isfinite(top);
     const double reach = 2 * error * mean.reciprocal + fabs(quotient) * 0x1p-50;
     return store(quotient - reach, quotient + reach, to) && isfinite(top);

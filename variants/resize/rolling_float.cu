@@ -38,7 +38,7 @@ __device__ void store_staged(uint8_t* to, const uint8_t* staged, int bytes) {
 }
 
 template <int taps, int channels>
-__global__ void __launch_bounds__(warp_size, taps == 2 ? 20 : 16)
+__global__ void PIXELPROOF_BOUNDS(warp_size, taps == 2 ? 20 : 16)
     resize_rolling(const __grid_constant__ Resizing resizing, Tiling tiling, int slot_bytes,
                    ByteFinish finish) {
   constexpr int pixels = pixels_for(channels);

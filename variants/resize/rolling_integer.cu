@@ -23,7 +23,7 @@ struct WholeWindow {
 };
 
 template <int taps, int channels>
-__global__ void __launch_bounds__(warp_size, 16)
+__global__ void PIXELPROOF_BOUNDS(warp_size, 16)
     resize_whole(const __grid_constant__ Resizing resizing, Tiling tiling, int slot_bytes) {
   constexpr int pixels = pixels_for(channels);
   constexpr int samples = pixels * channels;

@@ -26,6 +26,7 @@ struct Streaming {
   static constexpr int slot_bytes = RowStream::slot_bytes(warp_bytes) + vector_bytes;
   static constexpr int most_inputs = 320;  ///< Rows under a tile.
   static constexpr int tallest_tile = 64;
+  static constexpr int fours_in_flight = sizeof(Number) == 4 ? 3 : 1;
   static constexpr int rows_together = 8 / sizeof(Number);  ///< They share the weights along them.
 
   /// Sums and weights go in fours, so a window may pass its end by three pixels.
@@ -45,7 +46,8 @@ struct Streaming {
         width = lesser<int64_t>(width, (strip_bytes / channels - x.most_taps() - 6) * x.unit / x.step + 1);
       height = lesser<int64_t>(height, (most_inputs - y.most_taps() - 3) * y.unit / y.step + 1);
     }
-    constexpr int most_weight_bytes = 40 << 10;
+    const int most_weight_bytes =
+        lesser<int>(40 << 10, most_shared_bytes() - (48 << 10));  // The rest is static.
     width = lesser<int>(width, most_weight_bytes / (fours * sizeof(Four) + sizeof(TableEntry)));
     const int widest =
         std::ranges::max(plans, {}, [](const ImagePlan& plan) { return plan.x.outputs; }).x.outputs;
@@ -183,7 +185,7 @@ struct Streaming {
 
     template <int channels>
     __device__ void add(const Number* terms, const Four* weights, int weight_step, int count) {
-#pragma unroll 1
+#pragma unroll fours_in_flight
       for (; count > 0; count -= 4, weights += weight_step, terms += 4 * channels) {
         const Four four = *weights;
 #pragma unroll

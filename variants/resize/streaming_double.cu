@@ -16,7 +16,7 @@ __device__ __attribute__((noinline)) void redo(const Resizing& resizing, int pla
 
 /// A byte's bits, as a double's, are the byte x 2^-1074.
 template <int active>
-__global__ void __launch_bounds__(Walk::threads, 2)
+__global__ void PIXELPROOF_BOUNDS(Walk::threads, 2)
     resize_streaming_doubles(const __grid_constant__ Resizing resizing, Tiling tiling, int fours) {
   const Plane in = resizing.problem.in.plane(tiling.plane());
   const ImageRecord whole = resizing.problem.out.image(in.image);

@@ -68,7 +68,7 @@ __device__ __attribute__((noinline)) void redo(const Resizing& resizing, int pla
 }
 
 template <int active>
-__global__ void __launch_bounds__(Walk::threads, 4)
+__global__ void PIXELPROOF_BOUNDS(Walk::threads, 4)
     resize_streaming(const __grid_constant__ Resizing resizing, Tiling tiling, int fours, ByteFinish finish) {
   const Plane in = resizing.problem.in.plane(tiling.plane());
   const Plane out = resizing.problem.out.plane(tiling.plane());

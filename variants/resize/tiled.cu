@@ -154,7 +154,7 @@ __device__ void redo_doubts(const Resizing& resizing, bool in_doubt, OutputPlace
 }
 
 template <class T>
-__global__ void __launch_bounds__(usual_threads, 4)
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     resize_tiled(const __grid_constant__ Resizing resizing, Tiling tiling, Varying<WeightTables> all_tables) {
   __shared__ ColumnSums<T> shared;
   const Plane in = resizing.problem.in.plane(tiling.plane());

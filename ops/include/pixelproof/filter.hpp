@@ -6,10 +6,11 @@
 namespace pixelproof {
 
 constexpr int largest_filter_side = 63;
+constexpr int largest_separable_side = 255;
 
 struct Weights {
-  /// Row by row. In host memory, except in an array given to `PerImage::from_device`, where they are on the
-  /// device too.
+  /// Row by row; or, for a separable filter, `width` along a row and then `height` down a column. In host
+  /// memory, except in an array given to `PerImage::from_device`, where they are on the device too.
   const float* values = nullptr;
   Window window{};
 };
@@ -21,6 +22,8 @@ struct FilterParameters {
   bool flip = false;  ///< Turns the weights by 180 degrees, and leaves the window where it is.
   Border border{};
   Rounding rounding = Rounding::nearest_even;
+  /// The weight at (j, i) is the exact product of the column's j and the row's i.
+  bool separable = false;
 };
 
 /// The weighted sum of each window / divisor + delta, rounded once to the output's type.
@@ -43,7 +46,17 @@ struct FilterProblem {
   BorderRule border;
   Rounding rounding;
   std::uint32_t* flag;
+  bool separable = false;  ///< Only for a variant whose `takes` has "separable".
 
+  /// How many values the weights of a window have.
+  [[nodiscard]] PIXELPROOF_HOST_DEVICE int count_of(Window sides) const {
+    return separable ? sides.width + sides.height : sides.width * sides.height;
+  }
+  /// At column i and row j of weights on the host.
+  [[nodiscard]] double weight(const Weights& weights, int i, int j) const {
+    const int width = weights.window.width;
+    return separable ? double{weights.values[i]} * weights.values[width + j] : weights.values[j * width + i];
+  }
   [[nodiscard]] std::span<const Weights> host_weights() const {
     return {on_host, static_cast<std::size_t>(on_host == nullptr ? 0 : (window.varies ? in.images : 1))};
   }

@@ -51,7 +51,7 @@ struct VariantInfo {
   /// Without this, or `f16` in its contract, it is given no input or output of that type.
   bool takes_f16 = false;
   /// Likewise, the further cases of its operator that it handles. For labels, they are "volume" and
-  /// "min-area".
+  /// "min-area"; for filter, "separable".
   std::vector<std::string> takes{};
 };
 

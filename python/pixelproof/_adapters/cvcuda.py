@@ -54,6 +54,10 @@ def average_blur_var_shape(
     return prepared(cvcuda.averageblur_into, batch(out), batch(images), *windows, mode(border))
 
 
+def gaussian(images: Array, sigma: tuple[float, float], size: Pair, border: str, out: Array) -> Prepared:
+    return prepared(cvcuda.gaussian_into, tensor(out), tensor(images), size, sigma, mode(border))
+
+
 # The output's size gives `bottom` and `right`. An adapter names them, or they would stay 0.
 def copy_make_border(
     images: Array, top: int, bottom: int, left: int, right: int, border: str, value: Any, out: Array
@@ -164,6 +168,7 @@ ADAPTERS = [
     adapter("composite", composite, takes="tensor", types="u8", channels=3),
     adapter("convert", convert_to, takes="tensor", types=COMMON_TYPES, to=COMMON_TYPES),
     adapter("filter", conv2d, takes="list"),
+    adapter("gaussian", gaussian, takes="tensor", types=COMMON_TYPES, finite=True),
     adapter("label", label, types="u8", connectivity=4, join="equal"),
     adapter("resize", resize, takes="tensor", types=COMMON_TYPES, filter=["linear", "area"]),
     adapter("resize", resize_cubic, takes="tensor", types=COMMON_TYPES, filter="cubic", cubic=-0.75),

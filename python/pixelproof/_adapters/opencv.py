@@ -32,6 +32,18 @@ def filter2d(image: Array, weights: Array, anchor: Pair, border: str, out: Array
     return cv2.filter2D(image, -1, weights, dst=out, anchor=anchor, borderType=BORDERS[border])
 
 
+def sep_filter2d(
+    image: Array, weights_x: Array, weights_y: Array, anchor: Pair, border: str, out: Array
+) -> Array:
+    return cv2.sepFilter2D(
+        image, -1, weights_x, weights_y, dst=out, anchor=anchor, borderType=BORDERS[border]
+    )
+
+
+def gaussian_blur(image: Array, sigma: tuple[float, float], size: Pair, border: str, out: Array) -> Array:
+    return cv2.GaussianBlur(image, size, sigma[0], dst=out, sigmaY=sigma[1], borderType=BORDERS[border])
+
+
 def summed_directly(weights: Array) -> bool:
     """OpenCV documents that large kernels go through a DFT, whose error no single window bounds."""
     return bool(weights.size < 50)
@@ -74,6 +86,8 @@ ADAPTERS = [
         weights=summed_directly,
         border=UNWRAPPED,
     ),
+    adapter("filter", sep_filter2d, types=["u8", "u16", "s16", "f32"], border=UNWRAPPED, finite=True),
+    adapter("gaussian", gaussian_blur, types=["u8", "u16", "s16", "f32"], border=UNWRAPPED, finite=True),
     adapter("label", connected_components, types="u8"),
     adapter("resize", resize, types=["u8", "u16", "f32"], filter=["nearest", "linear"]),
     adapter("resize", resize_cubic, types=["u8", "u16", "f32"], filter="cubic", cubic=-0.75),

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from .._libraries import Array
 from . import adapters_for
-from .ndimage import CONNECTIVITIES, Pair, box, neighbours, window
+from .ndimage import CONNECTIVITIES, MODES, Pair, box, neighbours, window
 
 
 def uniform_filter(image: Array, size: Pair, anchor: Pair, border: str, out: Array) -> None:
@@ -14,6 +14,11 @@ def uniform_filter(image: Array, size: Pair, anchor: Pair, border: str, out: Arr
 
 def correlate(image: Array, weights: Array, anchor: Pair, border: str, out: Array) -> None:
     ndimage.correlate(image, weights, output=out, **window(image, weights.shape[::-1], anchor, border))
+
+
+def gaussian_filter(image: Array, sigma: tuple[float, float], size: Pair, border: str, out: Array) -> None:
+    radius = size[1] // 2, size[0] // 2
+    ndimage.gaussian_filter(image, sigma[::-1], output=out, mode=MODES[border], radius=radius, axes=(0, 1))
 
 
 def label(mask: Array, connectivity: int, out: Array) -> None:
@@ -30,5 +35,6 @@ ADAPTERS = [
         types=["u8", "u16", "s16"],
     ),
     adapter("filter", correlate, ("truncation", "wrap-around"), types=["u8", "u16", "s16"], channels=1),
+    adapter("gaussian", gaussian_filter, types="f32", finite=True),
     adapter("label", label, connectivity=CONNECTIVITIES),
 ]

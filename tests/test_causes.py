@@ -1,0 +1,423 @@
+"""`check` names the faults of each stage, alone and together, and nothing where there is none to name."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+from scipy import ndimage
+from skimage import data
+
+import pixelproof as pp
+from conftest import ROOT
+from faulty_kernels import Filter, Over, clamped, explain, half_up
+from planted_faults import outcome_of, trials, with_pitch
+
+BINOMIAL = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1]).astype(float)
+LOPSIDED = np.array([[1.0, 2, 0], [0, 3, 1], [5, 0, 3]])
+SMOOTH, SKEWED = Filter(BINOMIAL, 256), Filter(LOPSIDED, 15)
+
+
+@pytest.fixture
+def grey(rng):
+    return rng.integers(0, 256, (24, 37), np.uint8)
+
+
+@pytest.fixture
+def colour(rng):
+    return rng.integers(0, 256, (24, 37, 3), np.uint8)
+
+
+def explain_filter(folder, asked, image, got):
+    weights = asked.weights.astype(np.float32)
+    return explain(
+        folder, "filter", [image], got, weights=weights, divisor=asked.divisor, border=asked.sides[0]
+    )
+
+
+def per_pass(terms, divisor):
+    column = BINOMIAL[:, :1, None, None]
+    return (np.rint((terms / column).sum(1, keepdims=True) / 16) * column).sum((0, 1)) / 16
+
+
+@pytest.mark.parametrize(
+    ("asked", "faults", "causes"),
+    [
+        (SMOOTH, {"sides": ("replicate", "reflect", "replicate", "reflect")}, "other-border"),
+        (SMOOTH, {"sides": ("wrap", "replicate", "constant", "reflect101")}, "other-border"),
+        (SMOOTH, {"read": with_pitch(74)}, "wrong-pitch"),
+        (SMOOTH, {"read": with_pitch(40), "divisor": 250}, "wrong-pitch other-scale"),
+        (SMOOTH, {"read": lambda image: image.view(np.int8)}, "other-sign"),
+        (SMOOTH, {"read": np.flipud}, "flipped-image"),
+        (SMOOTH, {"total": per_pass}, "rounding-per-pass"),
+        (SMOOTH, {"total": lambda terms, by: (terms // by).sum((0, 1))}, "rounding-per-term"),
+        (
+            SMOOTH,
+            {"total": lambda terms, by: terms.sum((0, 1)).astype(int).astype(np.int16) / by},
+            "narrow-accumulator",
+        ),
+        (SKEWED, {"weights": LOPSIDED[::-1]}, "flipped-weights"),
+        (SKEWED, {"weights": LOPSIDED[:, ::-1], "rounding": np.trunc}, "flipped-weights truncation"),
+        (SKEWED, {"weights": LOPSIDED.T, "sides": ("wrap",) * 4}, "transposed-window other-border"),
+        (SKEWED, {"weights": np.trunc(LOPSIDED / 15 * 128), "divisor": 128}, "quantised-weights"),
+        (SKEWED, {"total": lambda terms, by: terms.sum((0, 1)) * 273 / 4096}, "reciprocal"),
+        (SKEWED, {"shift": (0, -3)}, "shifted-anchor"),
+        (SKEWED, {"delta": 7}, "other-offset"),
+        (Filter(LOPSIDED - 2), {"store": lambda whole, dtype: clamped(abs(whole), dtype)}, "absolute-value"),
+    ],
+)
+def test_the_faults_of_a_filter(tmp_path, grey, asked, faults, causes):
+    report = explain_filter(tmp_path, asked, grey, replace(asked, **faults)(grey))
+    assert report.fits[0] == set(causes.split())
+    assert len(report.exact) <= 4
+
+
+def test_tiles_without_a_halo_and_a_filter_in_place(tmp_path, grey):
+    tiled = np.hstack([SKEWED(grey[:, x : x + 16]) for x in range(0, 37, 16)])
+    assert explain_filter(tmp_path, SKEWED, grey, tiled).fits == [{"missing-halo"}]
+    wide = np.pad(grey, 1).astype(float)
+    for y, x in np.ndindex(grey.shape):
+        wide[y + 1, x + 1] = np.rint(wide[y : y + 3, x : x + 3].sum() / 9)
+    assert explain(tmp_path, "blur", [grey], wide[1:-1, 1:-1].astype(np.uint8), size=3).fits == [{"in-place"}]
+
+
+def test_the_window_of_a_blur(tmp_path, grey):
+    for shape, cause in [((5, 3), "transposed-window"), ((7, 11), "other-size")]:
+        got = Filter(np.ones(shape), np.prod(shape))(grey)
+        assert explain(tmp_path, "blur", [grey], got, size="5x3", border="replicate").fits == [{cause}]
+
+
+def test_a_reciprocal_in_doubles_loses_a_level_on_flat_areas(tmp_path, grey):
+    grey[:, :20] = 200
+    got = Filter(np.ones((7, 7)), total=lambda terms, _: terms.sum((0, 1)) * (1 / 49), rounding=np.trunc)(
+        grey
+    )
+    assert (
+        "reciprocal"
+        in explain(tmp_path, "blur", [grey], got, size=7, border="replicate", rounding="toward-zero").exact
+    )
+
+
+def test_a_gaussian_is_held_to_the_exact_result_unless_a_library_is_named(tmp_path, rng):
+    image = rng.random((24, 37), np.float32)
+    got = cv2.GaussianBlur(image, (7, 7), 1)
+    assert (
+        "error bound"
+        not in explain(tmp_path, "gaussian", [image], got, sigma=1, border="reflect101").finding["message"]
+    )
+
+
+def test_a_gaussian_with_another_sigma(tmp_path, grey):
+    line = np.exp(-(np.arange(-6, 7) ** 2) / 4)
+    got = Filter(np.outer(line, line) / line.sum() ** 2)(grey)
+    assert explain(tmp_path, "gaussian", [grey], got, sigma=2, border="replicate").fits == [{"other-sigma"}]
+
+
+WORDS = np.arange(0, 65536, 331, np.uint16).reshape(2, -1)
+FLOATS = np.float32([[np.inf, -np.inf, np.nan, 3e9, 300, 17.25, -4, 1e20]])
+
+
+@pytest.mark.parametrize(
+    ("image", "got", "flags", "cause"),
+    [
+        (FLOATS, [[0, 0, 0, 0, 255, 17, 0, 0]], {}, "overflow-before-clamp"),
+        (WORDS, np.minimum(WORDS, 255), {"divisor": 257}, "unscaled"),
+        (WORDS, WORDS >> 8, {"divisor": 257}, "divide-by-256"),
+        (WORDS, np.minimum((WORDS + 255.0) // 256, 255), {"divisor": 255}, "approximate-255"),
+        (WORDS, WORDS.byteswap() / 257 + 0.5, {"divisor": 257}, "swapped-bytes"),
+        (np.float32([[0.49999997, 1.25, 7, 2.75]]), [[1, 1, 7, 3]], {}, "f32-arithmetic"),
+        (np.float32([[0.1, 0.9, 0.4, 1]]), [[0, 1, 0, 1]], {"scale": 255}, "unscaled"),
+    ],
+)
+def test_the_faults_of_a_conversion_to_bytes(tmp_path, image, got, flags, cause):
+    assert (
+        cause in explain(tmp_path, "convert", [image], np.array(got).astype(np.uint8), to="u8", **flags).exact
+    )
+
+
+def test_the_sign_of_a_zero(tmp_path):
+    image = np.float32([[0, 1, 2]])
+    assert explain(tmp_path, "convert", [image], -image, scale=-1).fits == [{"special-bits"}]
+
+
+def test_padding_with_another_border_on_two_sides(tmp_path, grey):
+    got = np.pad(np.pad(grey, ((3, 0), (3, 0)), "reflect"), ((0, 3), (0, 3)), "symmetric")
+    report = explain(tmp_path, "border", [grey], got, top=3, left=3, bottom=3, right=3, border="reflect101")
+    assert "reflect at the right and bottom" in report.finding["cause"]
+    assert report.fits == [{"other-border"}]
+
+
+def by_256(product):
+    return product // 256
+
+
+@pytest.mark.parametrize(
+    ("kernel", "cause"),
+    [
+        (Over(False, bottom_term=by_256), "divide-by-256"),
+        (Over(True, whole=by_256, alpha=lambda top, bottom: bottom), "divide-by-256"),
+        (Over(True, whole=lambda x: (x + x // 256 + 127) // 256), "approximate-255"),
+        (
+            Over(True, top_term=lambda x: np.rint(x / 255), bottom_term=lambda x: np.rint(x / 255)),
+            "rounding-per-term",
+        ),
+        (
+            Over(True, alpha=lambda top, bottom: (top * top + bottom * (255 - top)) / 255),
+            "alpha-blended-as-colour",
+        ),
+        (Over(False, alpha=np.maximum), "other-alpha"),
+    ],
+)
+def test_the_faults_of_a_blend(tmp_path, rng, kernel, cause):
+    top, bottom = layers = rng.integers(0, 256, (2, 32, 32, 4), np.uint8)
+    if kernel.straight:
+        bottom[..., 3] = 255
+    else:
+        layers[..., :3] = layers[..., :3] * (layers[..., 3:] / 255)
+    flags = {"alpha_in": "straight" if kernel.straight else "premultiplied", "alpha_out": "premultiplied"}
+    assert cause in explain(tmp_path, "composite", layers, kernel(top, bottom), **flags).fits[0]
+
+
+def test_a_blend_with_other_factors_or_units(tmp_path, rng):
+    top, bottom = layers = rng.integers(0, 256, (2, 16, 20, 3), np.uint8)
+    mask = rng.integers(0, 256, (16, 20, 1), np.uint8)
+    upper, lower = top * mask.astype(int), bottom * (255 - mask.astype(int))
+    for got, cause in [(upper / 255 + bottom, "other-mode"), ((upper + lower) / 510, "other-scale")]:
+        report = explain(tmp_path, "composite", layers, clamped(np.rint(got), np.uint8), mask=mask[..., 0])
+        assert report.fits[0] == {cause}
+
+
+def test_grey_from_other_factors(tmp_path, colour):
+    for factors, cause in [([0.114, 0.587, 0.299], "other-format"), ([0.25, 0.5, 0.25], "other-weights")]:
+        report = explain(
+            tmp_path, "color", [colour], np.rint(colour @ factors).astype(np.uint8), from_="rgb", into="gray"
+        )
+        assert {*report.exact, *report.near} - {"other-tie-rule"} == {cause}
+    assert "about 0.250, 0.500, 0.250" in report.text
+
+
+def test_a_frame_whose_chroma_is_looked_for_elsewhere(tmp_path, rng):
+    frame = rng.integers(0, 256, (36, 34), np.uint8)
+    flags = {"from_": "nv12", "into": "rgb", "matrix": "bt709", "range": "limited"}
+    for chroma, cause in [
+        (with_pitch(17)(frame[24:]), "wrong-pitch"),
+        (np.pad(frame[24:28], ((8, 0), (0, 0))), "other-layout"),
+    ]:
+        got = pp.reference("color", np.vstack([frame[:24], chroma]).astype(np.uint8), **flags)
+        assert explain(tmp_path, "color", [frame], got, **flags).fits == [{cause}]
+
+
+def test_three_channels_with_three_faults(tmp_path, colour):
+    faults = [{"weights": LOPSIDED.T}, {"shift": (1, 1)}, {"weights": LOPSIDED[::-1]}]
+    got = np.dstack([replace(SKEWED, **each)(colour[..., index]) for index, each in enumerate(faults)])
+    assert explain_filter(tmp_path, SKEWED, colour, got).fits == [
+        {"transposed-window", "shifted-anchor", "flipped-weights"}
+    ]
+
+
+def test_a_resize_in_fixed_point(tmp_path, grey):
+    got = cv2.resize(grey, (16, 11), interpolation=cv2.INTER_LINEAR_EXACT)
+    assert explain(tmp_path, "resize", [grey], got).fits[0] - {"other-tie-rule"} == {"quantised-weights"}
+    row = grey[:1, :10]
+    got = row[:, (341 * np.arange(1920) + 170) >> 16]
+    assert explain(tmp_path, "resize", [row], got, filter="nearest").fits == [{"inexact-coordinates"}]
+
+
+def test_padding_that_folds_only_once(tmp_path, grey):
+    narrow = grey[:, :4]
+    got = np.pad(np.pad(narrow, ((0, 0), (3, 0)), "reflect"), ((0, 0), (2, 0)))
+    assert (
+        "folds a coordinate only once"
+        in explain(tmp_path, "border", [narrow], got, left=5, border="reflect101").text
+    )
+
+
+def test_labels_that_are_missing(tmp_path):
+    mask = np.uint8([[1, 0, 0, 0], [0, 0, 1, 1]])
+    assert explain(tmp_path, "label", [mask], np.zeros((2, 4), np.int32)).fits == [{"all-zero"}]
+    assert (
+        "other-min-area" in explain(tmp_path, "label", [mask], np.int32([[0, 0, 0, 0], [0, 0, 1, 1]])).exact
+    )
+
+
+@pytest.mark.parametrize(
+    ("part", "inside", "outside"),
+    [
+        (np.s_[:, 32:], "in the tail of each row, from x 32", "outside the tail"),
+        (np.s_[..., 1], "in channel 1", "outside channel 1"),
+        (np.s_[1:-1, 1:-1], "in the interior", "in the frame"),
+    ],
+)
+def test_each_part_is_explained_on_its_own(tmp_path, colour, part, inside, outside):
+    got = replace(SKEWED, rounding=np.trunc)(colour)
+    got[part] = replace(SKEWED, weights=LOPSIDED.T)(colour)[part]
+    report = explain_filter(tmp_path, SKEWED, colour, got)
+    assert report.fits == [{"truncation", "transposed-window"}]
+    assert f"rows and columns, {inside}" in report.finding["cause"]
+    assert f"it truncates, {outside}" in report.finding["cause"]
+
+
+def test_products_shifted_in_the_vectors_and_a_right_scalar_tail(tmp_path, grey):
+    asked = Filter(np.array([[4899.0, 9617, 1868]]), 16384)
+    got = asked(grey)
+    got[:, :32] = replace(asked, total=lambda terms, _: (terms // 4096).sum((0, 1)) // 4)(grey)[:, :32]
+    report = explain_filter(tmp_path, asked, grey, got)
+    assert "rounding-per-term" in report.fits[0]
+    assert report.finding["box"] | {"text": ""} == {
+        "left": 0,
+        "top": 0,
+        "width": 32,
+        "height": 24,
+        "text": "",
+    }
+
+
+def test_a_near_miss_has_its_share_and_says_what_is_left(tmp_path, rng):
+    image = rng.integers(0, 256, (256, 256), np.uint8)
+    right, truncated = SKEWED(image), replace(SKEWED, rounding=np.trunc)(image)
+    hit = np.zeros(image.shape, bool)
+    hit[100:140, 50:90] = rng.random((40, 40)) < 0.4
+    got = np.where(hit, truncated ^ 64, truncated)
+    report = explain_filter(tmp_path, SKEWED, image, got)
+    assert not report.fits
+    assert report.near == {"truncation": pytest.approx(1 - hit.sum() / (got != right).sum())}
+    assert f"that leaves {hit.sum()} of 65536 samples, in x 50 to 89, y 100 to 139" in report.text
+    assert "to mend truncation: round before" in report.text
+
+
+def test_weights_that_nobody_listed_are_recovered(tmp_path, colour):
+    theirs = Filter(np.array([[2.0, 0, 1, 3], [1, 4, 0, 0], [0, 1, 2, 1]]), 15, delta=-3)
+    report = explain_filter(tmp_path, SKEWED, colour, theirs(colour))
+    assert report.fits == [{"other-weights", "other-offset"}]
+    asked, fitted = (report.finding["implied"][side] for side in ("asked", "fitted"))
+    assert np.allclose(asked["weights"], LOPSIDED / 15)
+    assert np.allclose(fitted["weights"], theirs.weights / 15, atol=1e-3)
+    assert (fitted["anchor"], round(fitted["offset"])) == ([2, 1], -3)
+    assert "fitted: 4 x 3, anchor 2,1" in report.text
+
+
+def test_f32_in_an_order_that_no_model_has_is_only_near(tmp_path, rng):
+    image, weights = rng.random((30, 40), np.float32), rng.random((5, 5), np.float32)
+    terms = Filter(weights).terms(image).astype(np.float32).reshape(25, 30, 40)
+    report = explain_filter(tmp_path, Filter(weights), image, sum(rng.permutation(terms)))
+    assert (report.fits, set(report.near)) == ([], {"f32-arithmetic"})
+
+
+def test_a_convention_excuses_only_its_usual_form(tmp_path, grey):
+    box = Filter(np.ones((2, 2)), 4, sides=("reflect101",) * 4)
+    got = np.where(np.arange(37) < 32, replace(box, rounding=half_up)(grey), box(grey))
+    assert explain(tmp_path, "blur", [grey], got, size=2, as_="opencv").fits == [{"other-tie-rule"}]
+
+
+def test_real_libraries_are_explained_exactly(tmp_path, rng):
+    photo = data.astronaut()[100:190, 150:251].copy()
+    picture = Image.fromarray(photo)
+    edges = cv2.Sobel(photo, cv2.CV_16S, 1, 0)
+    layers = [
+        np.dstack([each, rng.integers(1, 256, photo.shape[:2], np.uint8)]) for each in (photo, photo[::-1])
+    ]
+    frame = cv2.cvtColor(photo[:, :100], cv2.COLOR_RGB2YUV_I420)
+    line = cv2.getGaussianKernel(13, 2)
+    blurred, mirrored = cv2.GaussianBlur(photo, (13, 13), 2), {"border": "reflect101"}
+    emboss = {"weights": np.float32(ImageFilter.EMBOSS.filterargs[3]).reshape(3, 3), "delta": 128}
+    video = {"from_": "i420", "into": "rgb", "matrix": "bt601", "range": "limited"}
+    for op, inputs, got, flags, causes in [
+        ("blur", [photo], cv2.blur(photo, (4, 4)), mirrored | {"size": 4}, {"biased-rounding"}),
+        ("gaussian", [photo], blurred, mirrored | {"sigma": 2}, {"quantised-weights"}),
+        (
+            "filter",
+            [photo],
+            blurred,
+            mirrored | {"weights": np.float32(line @ line.T)},
+            {"quantised-weights"},
+        ),
+        (
+            "convert",
+            [edges],
+            cv2.convertScaleAbs(edges, alpha=0.3),
+            {"to": "u8", "scale": 0.3},
+            {"absolute-value", "f32-arithmetic"},
+        ),
+        (
+            "filter",
+            [photo],
+            picture.filter(ImageFilter.EMBOSS),
+            emboss,
+            {"flipped-weights", "frame-unfiltered"},
+        ),
+        (
+            "composite",
+            layers,
+            Image.alpha_composite(*map(Image.fromarray, layers[::-1])),
+            {},
+            {"quantised-weights"},
+        ),
+        ("color", [frame], cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_I420), video, {"quantised-weights"}),
+        (
+            "resize",
+            [photo],
+            cv2.resize(photo, (170, 131), interpolation=cv2.INTER_AREA),
+            {"filter": "area"},
+            {"quantised-weights"},
+        ),
+        (
+            "blur",
+            [photo],
+            ndimage.uniform_filter(photo, (5, 5, 1)),
+            {"size": 5},
+            {"rounding-per-pass", "truncation", "other-border"},
+        ),
+    ]:
+        # Whether a tie occurs is chance.
+        assert explain(tmp_path, op, inputs, got, **flags).fits[0] - {"other-tie-rule"} == causes
+
+
+def test_planted_faults_are_named_and_damage_is_not():
+    tally = Counter((planted.kind, outcome_of(planted, report)) for _, planted, report in trials(80))
+    listed = sum(count for (kind, _), count in tally.items() if kind not in ("damage", "unlisted"))
+    assert sum(count for (_, outcome), count in tally.items() if outcome == "named") >= 0.9 * listed > 0
+    assert sum(count for (_, outcome), count in tally.items() if outcome == "wrong") <= 1
+    assert [outcome for kind, outcome in tally if kind == "damage"] == ["none"]
+
+
+def test_the_picture_shows_four_panels_around_the_first_fault(tmp_path, rng):
+    image = rng.integers(0, 100, (100, 200, 3), np.uint8)
+    got = 2 * image
+    got[60, 150] += 40
+    report = explain(tmp_path, "convert", [image], got, scale=2, picture="fault.png")
+    assert "fault.png shows the pixels in x 134 to 165, y 44 to 75" in report.text
+    sheet = np.array(Image.open(tmp_path / "fault.png"))
+    *shown, errors = (sheet[-264:-8:8, left : left + 256 : 8] for left in range(8, sheet.shape[1], 264))
+    assert np.array_equal(shown, np.array([image, 2 * image, got])[:, 44:76, 134:166])
+    assert np.argwhere(errors.any(axis=2)).tolist() == [[16, 16]]
+
+
+def test_every_cause_has_a_remedy_and_a_row_in_the_manual():
+    remedies = set(
+        re.findall(r'^ +\{"([a-z0-9-]+)",', (ROOT / "proptests/diagnose/remedies.cpp").read_text(), re.M)
+    )
+    rows = re.findall(
+        r"^\| (`.*?) \|",
+        (ROOT / "docs/causes.md").read_text().split("\n## The causes")[1].split("\n## ")[0],
+        re.M,
+    )
+    assert set(re.findall(r"`([a-z0-9-]+)`", "".join(rows))) == remedies
+
+
+def test_verify_names_no_cause_that_only_a_small_case_shows():
+    def truncates_when_small(image):
+        return (np.trunc if image.size < 200 else np.rint)(image / 4).astype(np.uint8)
+
+    def truncates(image):
+        return image // 4
+
+    keywords = {"types": "u8", "to": "u8", "divisor": 4}
+    [finding] = pp.verify("convert", truncates_when_small, **keywords).findings
+    assert (finding.diagnosis, finding.near) == ([], {})
+    assert "no fresh, larger case failed" in finding.text
+    [finding] = pp.verify("convert", truncates, **keywords).findings
+    assert finding.diagnosis == ["truncation"]
+    assert "confirmed on two fresh cases" in finding.text
