@@ -1,6 +1,7 @@
 """Result files with invented times, so that `report` and `compare` are tested without a GPU."""
 
 COPY_MICROSECONDS = 100
+HOSTILE = '=1+1 <img src=x onerror="document.title=1+1"> $x^2$ | *a*'
 WRONG_VALUE = {
     "kind": "wrong-value",
     "message": "(0, 0) is 0 but should be 1",
@@ -56,6 +57,47 @@ def contest(side):
 
 def timings():
     return document(benchmarks=contest(5) + contest(15))
+
+
+def sweep():
+    def entry(name, share, **fields):
+        return {
+            "workload": name,
+            "op": "blur",
+            "again": f"pixelproof bench --workload {name}",
+            "chosen": "tiled",
+            "microseconds": COPY_MICROSECONDS / share,
+            "share": share,
+            "share_of_need": share,
+            "limit": "memory",
+            "taps": 0,
+            "taps_per_second": 0,
+            "behind": [],
+            **fields,
+        }
+
+    behind = [
+        {"variant": "their-box", "role": "peer", "check": "not judged", "ratio": 2},
+        {"variant": "running-sum", "role": "own", "check": "exact", "ratio": 1.5},
+        {"variant": "separable", "role": "own", "check": "exact", "ratio": 1.2},
+    ]
+    entries = [
+        entry("slow", 0.2, behind=behind),
+        entry("wide", 0.1, share_of_need=0.4, limit="arithmetic", taps=961, taps_per_second=1.5e13),
+        entry("tiny", 0.8, limit="launch"),
+    ]
+    spread = {
+        "count": 3,
+        "least": 0.1,
+        "lower_quartile": 0.15,
+        "median": 0.2,
+        "upper_quartile": 0.5,
+        "most": 0.8,
+    }
+    return document(
+        benchmarks=[each | {"suite": "sweep"} for each in contest(7)],
+        sweep={"workloads": entries, "shares": spread, "operators": {"blur": spread}},
+    )
 
 
 def verdicts():

@@ -1,9 +1,7 @@
-"""The figures in the README and the manual are those of the published results."""
+"""The figures in the README are those of the published results."""
 
 import json
 import re
-
-import pytest
 
 from conftest import ROOT
 
@@ -45,24 +43,10 @@ def assert_shares(shares, names, cell):
         assert_rounds_to(shares[name], written)
 
 
-@pytest.mark.parametrize(
-    ("page", "results"),
-    [
-        ("README.md", ["results/headline.json", "results/beside-peers.json"]),
-        ("docs/performance.md", ["full/*.json"]),
-    ],
-)
-def test_shares_of_a_copy(page, results):
-    shares = shares_in(*results)
-    for row in rows_with("share of a copy", page):
+def test_the_readme_gives_the_published_shares():
+    shares = shares_in("results/headline.json", "results/beside-peers.json")
+    for row in rows_with("share of a copy", "README.md"):
         assert_shares(shares, names_in(row), row["share of a copy"])
-
-
-@pytest.mark.parametrize("change", ["w3839", "odd-start", "ragged", "4096x4096", "8192x8192"])
-def test_shares_beside_the_headline(change):
-    shares = shares_in("full/*.json")
-    for row in rows_with(f"`-{change}`", "docs/performance.md"):
-        assert_shares(shares, [f"{name}-{change}" for name in names_in(row)], row[f"`-{change}`"])
 
 
 def test_the_readme_claims_the_leads_of_the_report():

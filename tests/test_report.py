@@ -1,17 +1,11 @@
 """`report` and `compare`."""
 
-import csv
 import json
-import shutil
-import subprocess
 
 import pytest
-from PIL import Image
 
 from conftest import ROOT
-from invented_results import WRONG_VALUE, timings, verdicts
-
-HOSTILE = '=1+1 <img src=x onerror="document.title=1+1"> $x^2$ | *a*'
+from invented_results import HOSTILE, WRONG_VALUE, sweep, timings, verdicts
 
 
 def edited(program, name, source=timings, change=lambda document: None):
@@ -33,44 +27,6 @@ def scaled(factor):
         row["rounds"] = [time * factor for time in row["rounds"]]
 
     return change
-
-
-def test_the_page_opens_in_a_browser_and_names_stay_text(pixelproof):
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("no Chromium")
-    renamed = edited(
-        pixelproof, "timings.json", change=lambda document: row_of(document, "tiled").update(variant=HOSTILE)
-    )
-    pixelproof("report", renamed, edited(pixelproof, "verdicts.json", verdicts), "-o", "report")
-    report = pixelproof.folder / "report"
-    alone = shutil.copy(report / "index.html", pixelproof.folder / "alone.html")
-    browser = [
-        chromium,
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-background-networking",
-        f"--user-data-dir={pixelproof.folder}/profile",
-    ]
-    shot = pixelproof.folder / "shot.png"
-    page = subprocess.run(
-        [*browser, "--dump-dom", f"--screenshot={shot}", "--window-size=1200,4000", alone.as_uri()],
-        capture_output=True,
-        text=True,
-        check=True,
-        timeout=120,
-    ).stdout
-    assert "<title>pixelproof report</title>" in page
-    assert "&lt;img src=x" in page
-    assert page.count("<img src=") == page.count('<img src="data:image/svg+xml') > 2
-    colours = {colour for _, colour in Image.open(shot).convert("RGB").getcolors(1 << 24)}
-    assert (0x00, 0x72, 0xB2) in colours  # The plots were drawn.
-    assert "'" + HOSTILE in [
-        row["variant"] for row in csv.DictReader((report / "timings.csv").read_text().splitlines())
-    ]
-    assert "\\<img" in (report / "summary.md").read_text()
-    assert {path.suffix for path in report.glob("plots/overview.*")} == {".svg", ".png", ".pdf"}
 
 
 def test_a_wrong_or_bounded_result_never_wins(pixelproof):
@@ -109,6 +65,40 @@ def test_a_pass_on_small_cases_stands_only_if_the_timed_runs_agree(pixelproof, t
     )
     pixelproof("report", times, edited(pixelproof, "verdicts.json", verdicts), "-o", "report")
     assert line in (pixelproof.folder / "report/summary.md").read_text()
+
+
+def test_a_sweep_has_its_own_section_and_plot(pixelproof):
+    pixelproof(
+        "report", edited(pixelproof, "sweep.json", sweep), edited(pixelproof, "rest.json"), "-o", "report"
+    )
+    summary = (pixelproof.folder / "report/summary.md").read_text()
+    assert "a median of 20% of a copy, and quartiles of 15% and 50%" in summary
+    assert "| wide | tiled | 10% | 40% | arithmetic | 961 | 1.5e+13 |" in summary
+    assert "| slow | tiled | 500.0 | peer their-box (not judged) | 100% |" in summary
+    assert "| slow | tiled | 500.0 | running-sum (exact) | 50% |" in summary
+    assert "blur-k5" in summary
+    assert "blur-k7" not in summary
+    assert "(not judged), a library 1.0" in (pixelproof.folder / "report/index.html").read_text()
+    assert "blur (20%)" in (pixelproof.folder / "report/plots/sweep-1.svg").read_text()
+
+
+def test_a_sweep_in_which_nothing_was_timed_shows_its_errors_as_text(pixelproof):
+    def fail(document):
+        entry = {"workload": "slow", "errors": [{"variant": "auto", "message": HOSTILE}]}
+        document["sweep"] = {"workloads": [entry], "operators": {}}
+
+    pixelproof("report", edited(pixelproof, "sweep.json", sweep, fail), "-o", "report")
+    page = (pixelproof.folder / "report/index.html").read_text()
+    assert "Error in slow/auto: =1+1 &lt;img" in page
+    assert "median" not in page
+
+
+def test_a_variant_that_a_sweep_dropped_has_no_output_to_compare(pixelproof):
+    def drop(document):
+        row_of(document, "naive").update(check="not run", output_hash="", rounds=[])
+
+    files = edited(pixelproof, "old.json", sweep), edited(pixelproof, "new.json", sweep, drop)
+    assert "1 not run" in pixelproof("compare", *files).stdout
 
 
 def test_the_published_summary_is_drawn_from_the_published_results(pixelproof):

@@ -36,6 +36,8 @@ def speed_change(old: Timing, new: Timing, threshold: float) -> str:
 def timing_changes(name: str, old: Timing, new: Timing, threshold: float) -> Iterator[Change]:
     if new.wrong and not old.wrong:
         yield True, name, f"newly wrong: {new.error or new.remark}"
+    elif new.drawn and new.check == "not run":
+        yield False, name, f"not run: {new.remark}"
     elif old.repeatable and old.output_hash != new.output_hash and not (old.wrong and new.check == "exact"):
         yield True, name, "output changed"
     if old.rounds and new.rounds:

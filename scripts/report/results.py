@@ -4,14 +4,14 @@ import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from findings import Finding, Json, command_to_repeat, findings_of, observed
 
 SCHEMA = "pixelproof-results"
 VERSION = 1
 INCONCLUSIVE = "inconclusive"
 NOT_JUDGED = "not judged"
-
-Json = dict[str, Any]
+ALL = "all"
 
 
 class BadInputError(Exception):
@@ -44,6 +44,7 @@ class Timing:
     held: bool  # If not, the host's time is in this one, which is then only an upper bound.
     check: str
     claims_exact: bool
+    claims_repeatable: bool
     repeatable: bool
     varied: bool
     output_hash: str
@@ -55,6 +56,7 @@ class Timing:
     scratch_bytes: int
     launches: tuple[Launch, ...]
     sweep: tuple[str, str, float] | None
+    drawn: bool  # Its workload is one of `--suite sweep`.
 
     @classmethod
     def parse(cls, row: Json, device: str) -> "Timing":
@@ -79,6 +81,7 @@ class Timing:
             held=bool(row.get("held", True)),
             check=str(row.get("check", "")),
             claims_exact=row.get("accuracy") == "exact",
+            claims_repeatable=row.get("repeatability") == "bitwise",
             repeatable=row.get("repeatability") == "bitwise" and bool(row.get("repeated")),
             varied=not row.get("repeated", True),
             output_hash=str(row.get("output_hash", "")),
@@ -99,11 +102,20 @@ class Timing:
                 for each in row.get("launches", ())
             ),
             sweep=(str(sweep["curve"]), str(sweep["axis"]), float(sweep["at"])) if sweep else None,
+            drawn=row.get("suite") == "sweep",
         )
+
+    @property
+    def is_yours(self) -> bool:
+        return self.role == "user"
 
     @property
     def wrong(self) -> bool:
         return self.check == "wrong" or bool(self.error)
+
+    @property
+    def broke_claim(self) -> bool:
+        return self.wrong or (self.varied and self.claims_repeatable)
 
     @property
     def label(self) -> str:
@@ -111,34 +123,6 @@ class Timing:
         result = "wrong" if self.wrong else self.check if self.check in ("bounded", NOT_JUDGED) else ""
         marks = ", ".join(filter(None, [result, "" if self.held else "not held"]))
         return f"{self.variant} ({marks})" if marks else self.variant
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    message: str
-    case: str
-    input: tuple[str, ...]
-    cause: str
-    replay: str
-    error_map: tuple[tuple[float, ...], ...]
-
-    @classmethod
-    def parse(cls, entry: Json, kernel_flags: list[str]) -> "Finding":
-        return cls(
-            kind=str(entry["kind"]),
-            message=str(entry["message"]),
-            case=str(entry["case"]),
-            input=tuple(map(str, entry.get("input", ()))),
-            cause=str(entry.get("cause", "")),
-            replay=shlex.join(["pixelproof", "replay", entry["case_file"], *kernel_flags])
-            if "case_file" in entry
-            else "",
-            error_map=tuple(
-                tuple(float("nan" if value is None else value) for value in row)
-                for row in entry.get("error_map", ())
-            ),
-        )
 
 
 @dataclass(frozen=True)
@@ -156,7 +140,10 @@ class Verdict:
     cases: int
     seed: int | None
     output_hash: str
+    contract: str
+    inputs: str
     findings: tuple[Finding, ...]
+    observations: tuple[Finding, ...]  # What the simulator raised, when no output was wrong.
 
     @classmethod
     def parse(cls, entry: Json, context: Json) -> "Verdict":
@@ -176,30 +163,17 @@ class Verdict:
             inconclusive=str(entry.get(INCONCLUSIVE) or ""),
             cases=int(entry["cases"]),
             seed=int(context["seed"]) if "seed" in context else None,
-            findings=tuple(
-                Finding.parse(each, context.get("kernel_flags", [])) for each in entry["findings"]
-            ),
+            contract=str(entry.get("contract") or ""),
+            inputs=str(entry.get("inputs", "")),
+            findings=findings_of(entry, context),
+            observations=() if entry["findings"] else observed(entry, context),
             **{name: str(entry[name]) for name in names},
         )
 
-
-@dataclass(frozen=True)
-class ProgramFinding:
-    kind: str
-    message: str
-    lines: tuple[str, ...]
-    cure: str
-    replay: str
-
-    @classmethod
-    def parse(cls, entry: Json) -> "ProgramFinding":
-        return cls(
-            kind="meant " * bool(entry["meant"]) + ("note" if entry["note"] else str(entry["kind"])),
-            lines=tuple(
-                dict.fromkeys(f"{at['file']}:{at['line']} | {at['source']}" for at in entry["places"])
-            ),
-            **{name: str(entry[name]) for name in ("message", "cure", "replay")},
-        )
+    @property
+    def is_of_a_file(self) -> bool:
+        """`check` calls a user's output file a peer, of no library."""
+        return self.role == "peer" and not self.library and self.status != "differs"
 
 
 @dataclass(frozen=True)
@@ -209,15 +183,116 @@ class Program:
     name: str
     status: str
     summary: str
-    findings: tuple[ProgramFinding, ...]
-    notes: tuple[ProgramFinding, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[Finding, ...]
 
     @classmethod
     def parse(cls, document: Json) -> "Program":
-        findings, notes = (tuple(map(ProgramFinding.parse, document[key])) for key in ("findings", "notes"))
+        findings, notes = (tuple(map(Finding.of_program, document[key])) for key in ("findings", "notes"))
         return cls(
             ", ".join(document["program"]), str(document["status"]), str(document["summary"]), findings, notes
         )
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A variant or a peer that beat `auto` by more than 10%."""
+
+    variant: str
+    is_peer: bool
+    check: str
+    ratio: float
+    library: str
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """How `auto` did on one workload of a sweep."""
+
+    workload: str
+    op: str
+    again: str
+    chosen: str
+    microseconds: float
+    share: float
+    share_of_need: float
+    limit: str
+    taps: float
+    taps_per_second: float
+    behind: tuple[Rival, ...]
+
+    @classmethod
+    def parse(cls, entry: Json, libraries: dict[str, str]) -> "Drawn":
+        numbers = ("microseconds", "share", "share_of_need", "taps", "taps_per_second")
+        fields: Json = {name: float(entry[name]) for name in numbers}
+        if not 0 < fields["share"] <= fields["share_of_need"] < float("inf"):
+            raise ValueError(f"a share of {fields['share']}, and of {fields['share_of_need']} of its need")
+        fields |= {name: str(entry[name]) for name in ("workload", "op", "again", "chosen", "limit")}
+        behind = (
+            Rival(
+                str(each["variant"]),
+                each["role"] == "peer",
+                str(each["check"]),
+                float(each["ratio"]),
+                libraries.get(each["variant"], ""),
+            )
+            for each in entry["behind"]
+        )
+        return cls(behind=tuple(behind), **fields)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Of the shares of a copy."""
+
+    count: int
+    least: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+
+    @classmethod
+    def parse(cls, entry: Json) -> "Spread":
+        names = ("least", "lower_quartile", "median", "upper_quartile")
+        return cls(int(entry["count"]), *(float(entry[name]) for name in names))
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What `bench --suite sweep` found."""
+
+    seed: int
+    workloads: tuple[Drawn, ...]  # The worst against its need is first.
+    spreads: dict[str, Spread]  # Of each operator, and then of all.
+    errors: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, document: Json) -> "Sweep":
+        sweep, context = document["sweep"], document["context"]
+        libraries = {row["variant"]: str(row.get("library", "")) for row in document.get("benchmarks", ())}
+        spreads = sweep["operators"] | ({ALL: sweep["shares"]} if "shares" in sweep else {})
+        return cls(
+            seed=int(context["seed"]),
+            workloads=tuple(
+                Drawn.parse(entry, libraries) for entry in sweep["workloads"] if "share" in entry
+            ),
+            spreads={name: Spread.parse(spread) for name, spread in spreads.items()},
+            errors=tuple(
+                f"{entry['workload']}/{error['variant']}: {error['message']}"
+                for entry in sweep["workloads"]
+                for error in entry.get("errors", ())
+            ),
+        )
+
+    @property
+    def behind(self) -> list[tuple[Drawn, Rival]]:
+        """Each workload's fastest exact rival and fastest peer, the furthest ahead first."""
+        pairs = {
+            (drawn.workload, rival.is_peer): (drawn, rival)
+            for drawn in self.workloads
+            for rival in reversed(drawn.behind)
+        }
+        return sorted(pairs.values(), key=lambda pair: -pair[1].ratio)
 
 
 @dataclass(frozen=True)
@@ -227,11 +302,17 @@ class Run:
     device: str
     backend: str
     command: str
+    again: str
     facts: dict[str, str]
     not_loaded: tuple[str, ...]
     timings: tuple[Timing, ...]
     verdicts: tuple[Verdict, ...]
     program: Program | None = None
+    sweep: Sweep | None = None
+
+    @property
+    def build(self) -> str:
+        return self.facts.get("commit") or f"unknown commit of {self.facts.get('pixelproof', 'pixelproof')}"
 
 
 def parse_run(document: Json) -> Run:
@@ -241,11 +322,13 @@ def parse_run(document: Json) -> Run:
         device=str(context["device"]),
         backend=str(context["backend"]),
         command=shlex.join(context["command"]),
+        again=command_to_repeat(context["command"]),
         facts={key.replace("_", " "): str(context[key]) for key in facts if context.get(key, "") != ""},
         not_loaded=tuple(map(str, context.get("not_loaded", ()))),
         timings=tuple(Timing.parse(row, str(context["device"])) for row in document.get("benchmarks", ())),
         verdicts=tuple(Verdict.parse(entry, context) for entry in document.get("verdicts", ())),
         program=Program.parse(document) if "program" in document else None,
+        sweep=Sweep.parse(document) if "sweep" in document else None,
     )
 
 

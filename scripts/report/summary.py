@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import geometric_mean
 from typing import TypeVar
 
@@ -29,6 +30,25 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def time_of(row: Timing) -> float:
     return row.microseconds or float("inf")
+
+
+def library_of(peer: Timing) -> str:
+    return peer.library or peer.variant
+
+
+def lead_of(row: Timing | None, rival: Timing | None) -> float | None:
+    """None is claimed by a wrong row, nor unless both were held."""
+    if (
+        row
+        and rival
+        and row.microseconds
+        and rival.microseconds
+        and row.held
+        and rival.held
+        and not row.wrong
+    ):
+        return rival.microseconds / row.microseconds
+    return None
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,10 @@ class Contest:
         return sound[0] if sound else None
 
     @property
+    def yours(self) -> list[Timing]:
+        return [row for row in self.contestants if row.is_yours]
+
+    @property
     def peers(self) -> list[Timing]:
         return [row for row in self.contestants if row.role == "peer" and row.microseconds and not row.error]
 
@@ -71,8 +95,7 @@ class Contest:
 
     @property
     def lead(self) -> float | None:
-        peer, winner = self.best_peer, self.winner
-        return time_of(peer) / time_of(winner) if peer and winner and winner.held else None
+        return lead_of(self.winner, self.best_peer)
 
     @property
     def why_no_lead(self) -> str:
@@ -88,16 +111,25 @@ class Contest:
             if row and not row.held
         ]
 
+    def lead_over(self, library: str) -> float | None:
+        """Over the fastest of its rows that was held."""
+        peer = next((row for row in self.peers if row.held and library_of(row) == library), None)
+        return lead_of(self.winner, peer)
+
     def share(self, row: Timing | None) -> float | None:
         return self.copy / row.microseconds if self.copy and row and row.microseconds else None
 
 
 def contests_of(runs: list[Run]) -> list[Contest]:
-    """A later file's measurement of a workload on a device replaces an earlier one's, variant by variant."""
+    """A later file's measurement of a workload on a device replaces an earlier one's, variant by variant.
+
+    A sweep has a section of its own, since its workloads would bury the others.
+    """
     rows = {
         (row.device, row.workload, row.cold, row.role, row.variant): row
         for run in runs
         for row in run.timings
+        if not row.drawn
     }
     groups = grouped(rows.values(), lambda row: (row.device, row.workload, row.cold))
     return [Contest(group) for group in groups.values()]
@@ -122,7 +154,14 @@ def merged_verdicts(runs: list[Run]) -> list[Verdict]:
         cases = sum(
             max(part.cases for part in same) for same in grouped(parts, lambda part: part.seed).values()
         )
-        merged.append(replace(decisive, cases=cases, findings=tuple(same[0] for same in findings.values())))
+        merged.append(
+            replace(
+                decisive,
+                cases=cases,
+                findings=tuple(same[0] for same in findings.values()),
+                observations=max((part.observations for part in parts), key=len),
+            )
+        )
     return merged
 
 
@@ -163,6 +202,9 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
     always_exact = verdict.accuracy == "exact" and all(row.check != "bounded" for _, row in timed)
     exact = passed if always_exact or passed != "yes" else "bounded"
     repeatable = passed if verdict.repeatability == "bitwise" else "not claimed"
+    safe = passed
+    if verdict.is_of_a_file:  # Nothing ran.
+        repeatable = safe = NOT_RUN
     status = verdict.status
     if inconclusive:
         status = ": ".join(filter(None, [status, verdict.inconclusive]))
@@ -182,7 +224,7 @@ def standing(verdict: Verdict | None, timed: list[tuple[Contest, Timing]]) -> St
         status,
         exact="no" if kinds - NOT_ABOUT_VALUES or wrong_when_timed else exact,
         repeatable="no" if "unrepeatable" in kinds or varied_when_timed else repeatable,
-        memory_safe="no" if kinds & MEMORY_KINDS else passed,
+        memory_safe="no" if kinds & MEMORY_KINDS else safe,
         share=speed,
     )
 
@@ -207,10 +249,16 @@ class DeviceSummary:
         return grouped(self.contests, lambda contest: contest.first.op)
 
     @property
+    def failed_winners(self) -> list[str]:
+        failed = {(verdict.op, verdict.variant) for verdict in self.verdicts if verdict.status == "fail"}
+        winners = (contest.winner for contest in self.contests if contest.winner)
+        return [f"{row.op}/{row.chosen}" for row in winners if (row.op, row.chosen) in failed]
+
+    @property
     def checks(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.role in CHECKS]
 
-    @property
+    @cached_property
     def standings(self) -> list[Standing]:
         pairs = ((contest, row) for contest in self.contests for row in contest.contestants)
         timed = grouped(pairs, lambda pair: (pair[1].op, pair[1].variant))
