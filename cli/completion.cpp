@@ -15,9 +15,12 @@ complete -o default -F _pixelproof pixelproof
 )script";
 
 constexpr std::string_view zsh_script = R"script(_pixelproof() {
-  local -a found=(${(f)"$(pixelproof internal-complete "${(@)words[2,CURRENT]}")"})
+  local -a typed=("${(@)words[2,CURRENT]}")
+  compset -P '[-]-*=' && typed[-1]=("${IPREFIX%=}" "$PREFIX")
+  local -a found=(${(f)"$(pixelproof internal-complete "${(@)typed}")"})
   compadd -a found || _files
 }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
 compdef _pixelproof pixelproof
 )script";
 

@@ -47,7 +47,7 @@ bool run_program(const Names& command, const std::string& error_file, int stream
 /// 0 if it does not say.
 int major_release(const fs::path& nvcc, const fs::path& scratch_file) {
   constexpr std::string_view before = "release ";
-  if (!run_program({nvcc, "--version"}, scratch_file, STDOUT_FILENO)) return 0;
+  if (!run_program({nvcc, "--version"}, scratch_file, STDOUT_FILENO) || fs::is_empty(scratch_file)) return 0;
   const std::string said = read_file(scratch_file);
   const std::size_t at = said.find(before);
   return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&said[at + before.size()], nullptr, 10));
@@ -68,7 +68,9 @@ fs::path find_nvcc(const fs::path& scratch_file) {
     candidates.insert(candidates.end(), {module_folder() / "../../../nvidia/cu13/bin/nvcc",
                                          "/usr/local/cuda/bin/nvcc", PIXELPROOF_NVCC});
   }
-  std::erase_if(candidates, [](const fs::path& each) { return access(each.c_str(), X_OK) != 0; });
+  std::erase_if(candidates, [](const fs::path& each) {
+    return access(each.c_str(), X_OK) != 0 || fs::is_directory(each);
+  });
   // The simulator stands in for one release of the runtime. One from 12 on has C++20, and may still serve.
   for (const int oldest : {PIXELPROOF_CUDA_MAJOR, 12}) {
     for (const fs::path& each : candidates) {

@@ -24,8 +24,11 @@ def with_programs(folder, **scripts):
 OLD_NVCC = 'test "$1" = --version && echo "Cuda compilation tools, release 11.5, V11.5.119"'
 
 
-def test_an_old_nvcc_is_passed_over(pixelproof):
-    environment = with_programs(pixelproof.folder, nvcc=OLD_NVCC)
+@pytest.mark.parametrize("script", [OLD_NVCC, "true", "false"], ids=["old", "silent", "failing"])
+def test_an_nvcc_that_cannot_serve_is_passed_over(pixelproof, script):
+    environment = with_programs(pixelproof.folder, nvcc=script)
+    (pixelproof.folder / "sources/nvcc").mkdir(parents=True)
+    environment["PATH"] = f"{pixelproof.folder}/sources:{environment['PATH']}"
     done = pixelproof("sanitize", ROOT / "examples/shared_sum.cu", "-DWITH_BARRIER", env=environment)
     assert "no finding" in done.stdout
 
@@ -82,3 +85,28 @@ def test_bash_completes(tmp_path, typed, offered):
         ["bash", "-ec", script], env=with_programs(tmp_path), capture_output=True, text=True, check=True
     )
     assert done.stdout.split() == offered
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="no zsh")
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [
+        ("run gau", "run gaussian"),
+        ("run gaussian --sig", "run gaussian --sigma"),
+        ("verify --backend s", "verify --backend sim"),
+        ("verify --backend=s", "verify --backend=sim"),
+        ("run blur pho", "run blur photo.png"),
+        ("verify --json=pho", "verify --json=photo.png"),
+    ],
+)
+def test_zsh_completes(tmp_path, typed, completed):
+    """A fresh shell on a terminal gets a tab, and then a key that saves its line and leaves."""
+    (tmp_path / "photo.png").touch()
+    (tmp_path / ".zshrc").write_text("""eval "$(pixelproof completion zsh)"
+        save() { print -r -- $BUFFER >line; exit }; zle -N save; bindkey '^B' save; PS1=ready""")
+    script = """zmodload zsh/zpty; zpty shell zsh -di
+        zpty -r shell shown '*ready*'; zpty -wn shell $1; zpty -r shell >/dev/null"""
+    command = ["zsh", "-fc", script, "zsh", f"pixelproof {typed}\t\x02"]
+    environment = with_programs(tmp_path) | {"ZDOTDIR": str(tmp_path), "TERM": "xterm"}
+    subprocess.run(command, env=environment, cwd=tmp_path, timeout=30)
+    assert (tmp_path / "line").read_text().strip() == f"pixelproof {completed}"
