@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/output_check.hpp"
+#include "bench/contestant.hpp"
 #include "bench/sampling.hpp"
 #include "bench/timing.hpp"
 #include "harness/selection.hpp"
@@ -15,7 +15,6 @@
 namespace pixelproof {
 namespace {
 
-constexpr std::uint8_t poison = 0xcd;
 /// Below this, the gaps between launches would be a large part of the time, so a graph replays the work.
 constexpr std::int64_t small_bytes = 1 << 20;
 
@@ -53,89 +52,6 @@ Json describe_drawn(const Drawn& drawn, const Case& test) {
   return described;
 }
 
-/// A case on the device, with the means to judge its output.
-struct Arena {
-  Arena(Case made, std::optional<Expected> expected, std::string_view baseline, Stopwatch& watch)
-      : test(std::move(made)),
-        stage(test, watch.stream(), poison),
-        check(test, stage, watch, baseline, expected ? *expected : expected.emplace(test)) {}
-
-  Case test;
-  Stage stage;
-  OutputCheck check;
-};
-
-struct Contestant {
-  VariantInfo info;
-  Arena* arena;
-  const Visitor* visitor = nullptr;
-  Visitor::Entry visit{};
-  Buffer scratch{};
-  CallInfo call{};
-  OutputCheck::Result check{};
-  std::vector<Answer> first_answers{};  ///< A visitor's.
-  bool hashed_only = false;             ///< How far its output is from the right one is not worked out.
-
-  [[nodiscard]] std::string row_name() const { return (info.role == Role::peer ? "peer-" : "") + info.name; }
-  /// What another library would do inside a capture is not documented.
-  [[nodiscard]] bool capturable() const { return info.role != Role::peer && visitor == nullptr; }
-  /// Peers claim nothing of their own, so all are held to the one bound.
-  [[nodiscard]] Accuracy standard() const {
-    return info.role == Role::peer ? Accuracy::bounded : info.accuracy;
-  }
-
-  /// Runs it once, and judges the output.
-  OutputCheck::Result try_out() {
-    if (visitor != nullptr) {
-      visit.work();
-      call.variant = visitor->info.name;
-      if (first_answers.empty()) return arena->check.judge(first_answers = visit.answers(), standard());
-      const std::vector<Answer> answers = visit.answers();
-      return answers == first_answers ? check : arena->check.judge(answers, standard());
-    }
-    arena->stage.poison_outputs();
-    call = arena->stage.run({.variant = info.name, .scratch = {scratch.data(), scratch.size()}});
-    // One that is only timed was given another task, so the workload's answer says nothing of it.
-    if (info.timed_only || hashed_only) return {arena->check.hash()};
-    return arena->check.judge(standard());
-  }
-
-  /// The fields that say what it is, and how its output fared. `again` is from a run after the first.
-  [[nodiscard]] Json describe(const std::optional<OutputCheck::Result>& again) const {
-    const OutputCheck::Result& last = again ? *again : check;
-    const OutputCheck::Result& worse = check.keeps_claim ? last : check;
-    const bool repeated = last.hash == check.hash;
-    const bool judged = !info.timed_only && (!hashed_only || (repeated && arena->check.is_right(last.hash)));
-    Json row{{"variant", info.name},
-             {"role", name_of(info.role)},
-             {"accuracy", name_of(info.accuracy)},
-             {"repeatability", name_of(info.repeatability)},
-             {"library", info.library},
-             {"note", info.note},
-             {"chosen", call.variant},
-             {"scratch_bytes", call.scratch_bytes},
-             {"output_hash", fmt::format("{:016x}", last.hash)},
-             {"check", judged ? "exact" : "not judged"}};
-    if (again) row["repeated"] = repeated;
-    if (worse.difference) {
-      row.update({{"check", worse.keeps_claim ? "bounded" : "wrong"},
-                  {"difference", pixelproof::describe(*worse.difference)},
-                  {"worst_error", worse.difference->worst},
-                  {"error_unit", worse.difference->unit}});
-    }
-    // A peer's wrong answer is a result to publish. Anyone else's is an error.
-    if (info.role != Role::peer &&
-        (!worse.keeps_claim || (!repeated && info.repeatability == Repeatability::bitwise))) {
-      row.update({{"check", "wrong"},
-                  {"error_occurred", true},
-                  {"error_message", row.value("difference", "two runs gave different bits")}});
-    }
-    return row;
-  }
-
-  void add_note(const std::string& note) { info.note += (info.note.empty() ? "" : "; ") + note; }
-};
-
 class Contest {
  public:
   Contest(const Workload& workload, Prepared prepared, const BenchSettings& settings, Stopwatch& watch)
@@ -146,7 +62,7 @@ class Contest {
         arena_(std::move(prepared.test), std::move(prepared.expected), workload.baseline, watch),
         bytes_(least_traffic(arena_.test, workload.drawn ? workload.drawn->demands.rows_read : 1)),
         probes_(std::move(prepared.probes)) {
-    for (const Case& probe : probes_) probe_stages_.emplace_back(probe, watch.stream(), poison);
+    for (const Case& probe : probes_) probe_stages_.emplace_back(probe, watch.stream(), Arena::poison);
   }
 
   Json run() {
