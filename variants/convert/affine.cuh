@@ -29,6 +29,11 @@ class Affine {
 
   template <int count>
   __device__ void apply(double (&values)[count]) const {
+    if (!plain_ && parameters_.divisor == 1) {
+#pragma unroll
+      for (double& value : values) value = undivided(value);
+      return;
+    }
     if (!plain_) {
 #pragma unroll
       for (double& value : values) value = with_offset(value, parameters_, divide_);
@@ -43,6 +48,13 @@ class Affine {
   }
 
  private:
+  /// Rounded to odd. The upper one is taken when they are equal, since its zero is positive.
+  [[nodiscard]] __device__ double undivided(double in) const {
+    const double offset = parameters_.offset + 0.0;
+    const double lower = __fma_rd(parameters_.scale, in, offset);
+    return (__double2loint(lower) & 1) != 0 ? lower : __fma_ru(parameters_.scale, in, offset);
+  }
+
   __device__ __attribute__((noinline)) static double with_offset(double in, ConvertParameters parameters,
                                                                  DoubleDivider divide) {
     const auto [scale, divisor, offset, rounding] = parameters;
@@ -51,11 +63,9 @@ class Affine {
     const double sum = product + shift;
     if (!isfinite(sum)) return sum;
     if (fma(static_cast<double>(scale), in, -product) == 0 &&
-        fma(static_cast<double>(offset), static_cast<double>(divisor), -shift) == 0) {
-      const double lost = lost_in_sum(product, shift, sum);
-      if (divisor == 1) return rounded_to_odd(sum, lost);
-      if (lost == 0) return divide.to_odd(sum);
-    }
+        fma(static_cast<double>(offset), static_cast<double>(divisor), -shift) == 0 &&
+        lost_in_sum(product, shift, sum) == 0)
+      return divide.to_odd(sum);
     return affine_by_wide_sum(in, scale, divisor, offset);
   }
 
