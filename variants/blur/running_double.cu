@@ -234,6 +234,7 @@ __device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane
   const Tile stop{tile.x, is_walked ? lesser(notes().stopped_at, end) : tile.y};
   const Strip rest{problem, plane, shape, end - static_cast<int>(stop.y)};
   bool has_non_finite = !is_walked || notes().extremes.largest >= infinity_bits;
+  // Each walk's list is summed after it. As a loop, the kernel holds one copy of `sum_listed`.
 #pragma unroll 1
   for (bool walks_again = !is_walked || (has_non_finite && notes().doubts <= most_listed);;
        is_walked = true, walks_again = false) {

@@ -160,17 +160,12 @@ inline int strip_halo(const BlurProblem& problem) {
 }
 
 /// Only four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
-inline int strip_threads(const BlurProblem& problem) {
+inline StripShape strip_shape(const BlurProblem& problem) {
   const int halo = strip_halo(problem);
   int columns = 256;
   while (columns < 3 * halo && columns < widest_strip) columns *= 2;
-  return static_cast<int>(lesser<int64_t>(
-      columns,
-      ceil_div(int64_t{problem.in.widest} * problem.in.plane_channels() + halo + 7, warp_size) * warp_size));
-}
-
-inline StripShape strip_shape(const BlurProblem& problem) {
-  const int columns = strip_threads(problem);
+  const int64_t widest = int64_t{problem.in.widest} * problem.in.plane_channels() + halo + 7;
+  columns = static_cast<int>(lesser<int64_t>(columns, ceil_div(widest, warp_size) * warp_size));
   return {columns, ceil_div(ceil_div(columns, problem.in.plane_channels()), warp_size) | 1};
 }
 
@@ -187,7 +182,7 @@ inline bool strip_fits(const BlurProblem& problem, std::size_t sum_bytes) {
 template <class Kernel>
 Tiling strip_tiles(const BlurProblem& problem, const Context& context, Kernel kernel,
                    std::size_t shared_bytes) {
-  const int columns = strip_threads(problem);
+  const int columns = strip_shape(problem).columns;
   const int width = (columns - strip_halo(problem)) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
   const int height = strip_height(problem.out, width, resident_blocks(context, kernel, columns, shared_bytes),
                                   greater(problem.window.common.height, rows_per_step),

@@ -127,6 +127,13 @@ class DoubleDivider {
     return rounded_to_odd(quotient, fma(-quotient, divisor_, dividend));
   }
 
+  /// Likewise in place. A NaN or an infinity stays as it is.
+  template <int count>
+  __device__ void finite_to_odd(double (&values)[count]) const {
+#pragma unroll
+    for (double& value : values) value = isfinite(value) ? to_odd(value) : value;
+  }
+
  private:
   double divisor_, reciprocal_;
 };

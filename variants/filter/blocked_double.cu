@@ -1,6 +1,7 @@
 // A tile is staged as doubles, and a thread keeps a column of eight sums, so most taps cost one FMA. One
 // error bound serves the whole tile. It loses, to the speed of `tiled`, where windows sum to zero in a tile
 // whose sums may round.
+#include "variants/filter/ring_sums.cuh"
 #include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr int tile_width = 128;
 constexpr int tile_height = 32;
-constexpr int stack = 8;  ///< Rows that a thread loads, or sums, at once.
+constexpr int stack = ring_length;  ///< Rows that a thread loads, or sums, at once.
 
 /// A block's weights and samples, in shared memory.
 class DoubleTile {
@@ -38,19 +39,8 @@ class DoubleTile {
 #pragma unroll 1
     for (int i = 0; i < plane_.window.width; ++i) {
       const double* next = sample(x + i * plane_.in.channels, y);
-      double ring[stack];
-#pragma unroll
-      for (int row = 0; row < stack - 1; ++row, next += pitch()) ring[row] = *next;
-#pragma unroll 1
-      for (int left = plane_.window.height; left > 0; left -= stack) {
-#pragma unroll
-        for (int j = 0; j < stack; ++j, next += pitch(), ++weight) {
-          if (j == left) break;
-          ring[(j + stack - 1) % stack] = *next;
-#pragma unroll
-          for (int row = 0; row < stack; ++row) sums[row] = fma(*weight, ring[(j + row) % stack], sums[row]);
-        }
-      }
+      add_along([&](int /*j*/) { return *weight++; }, plane_.window.height, sums, [] {},
+                [&](int /*k*/) { return *std::exchange(next, next + pitch()); });
     }
   }
 
@@ -160,10 +150,7 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
 #pragma unroll
       for (double& value : values) value = shift;
       staged.add_windows(x, y, values);
-      if (problem.divisor != 1) {
-#pragma unroll
-        for (double& value : values) value = isfinite(value) ? divide.to_odd(value) : value;
-      }
+      if (problem.divisor != 1) divide.finite_to_odd(values);
       unsigned doubts = 0;
       on_type(problem.out.type, [&]<class T>(T) {
         doubts = store_column(values, reach, problem.rounding, plane.out.row<T>(tile.y + y) + tile.x + x,

@@ -7,8 +7,8 @@ namespace pixelproof {
 
 constexpr int ring_length = 8;
 
-/// sums[k] += weight_of(j) x sample(k + j), for each of the taps. It calls `take(k % 8)` once for each sample
-/// k, in order; and before those from 8 m on, `prepare()`.
+/// sums[k] += weight_of(j) x sample(k + j), for each of the taps. It calls `weight_of` once for each tap, and
+/// `take(k % 8)` once for each sample k, in order; and before those from 8 m on, `prepare()`.
 template <class WeightOf, class Prepare, class Take>
 __device__ void add_along(WeightOf weight_of, int taps, double (&sums)[ring_length], Prepare prepare,
                           Take take) {

@@ -151,10 +151,7 @@ class Band {
     const double* next = layout_.sums(first.y) + first.x;
     add_along([](int i) { return dynamic_shared<double>()[i]; }, plane_.window.width, values, [] {},
               [&](int /*k*/) { return *std::exchange(next, next + channels); });
-    if (problem_.divisor != 1) {
-#pragma unroll
-      for (double& value : values) value = isfinite(value) ? divide.to_odd(value) : value;
-    }
+    if (problem_.divisor != 1) divide.finite_to_odd(values);
     unsigned doubts = 0;
     on_type(problem_.out.type, [&]<class T>(T) {
       T samples[ring_length];
