@@ -52,7 +52,7 @@ def commands_in(page):
 
 PEERS = verdict("theirs", "peer", status="differs", findings=[WRONG_VALUE]), verdict("right", "peer")
 CASES = {
-    "pass": ([run(verdict(), *PEERS)], [YES, "1 of 1 variant passed, on 9 sampled", "1 passed, 1 differed"]),
+    "pass": ([run(verdict(), *PEERS)], [YES, "1 of 1 variant passed, in 9 trials", "1 passed, 1 differed"]),
     "one shard fails": (
         [run(verdict()), run(verdict(status="fail", findings=[WRONG_VALUE]), seed=2)],
         ["No: blur/naive failed", WRONG_VALUE["message"]],
@@ -160,3 +160,9 @@ def test_a_checked_file_has_its_picture_and_no_claims_of_a_kernel(pixelproof):
     assert 'alt="The error of each of 10 x 8 pixels"' in page
     assert commands_in(page)[0][1:] == ["check", "blur", "--size=3", *files]
     assert "| no | not run | not run | 1 | fail |" in (pixelproof.folder / "report/summary.md").read_text()
+
+
+def test_a_case_that_variants_share_counts_once(pixelproof):
+    first = run(verdict(), verdict("tiled", cases=5), verdict(op="border", cases=4))
+    said = first_screen(page_of(pixelproof, first, run(verdict(), seed=2)))
+    assert "3 of 3 variants passed, in 27 trials on at least 22 sampled cases" in said

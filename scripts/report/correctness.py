@@ -96,8 +96,11 @@ def checked_in(runs: list[Run], devices: list[DeviceSummary]) -> Iterator[str]:
         judged = [each for each in device.verdicts if is_on_trial(each) and is_conclusive(each)]
         counts = []
         if variants := [each for each in judged if each.role not in CHECKS and not each.is_of_a_file]:
-            cases = counted(sum(each.cases for each in variants), "sampled case")
-            counts.append(f"{passes(variants, 'variant')}, on {cases} in all")
+            trials = counted(sum(each.cases for each in variants), "trial")
+            # An operator's variants share their cases.
+            by_operator = grouped(variants, lambda each: each.op).values()
+            cases = counted(sum(max(each.cases for each in same) for same in by_operator), "sampled case")
+            counts.append(f"{passes(variants, 'variant')}, in {trials} on at least {cases}")
         if checks := [each for each in judged if each.role in CHECKS]:
             counts.append(passes(checks, "other check"))
         if counts:
