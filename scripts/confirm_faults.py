@@ -14,7 +14,7 @@ import numpy as np
 
 Array = Any
 FAULTS: dict[str, Callable[[], str]] = {}
-NPP_BORDER_REPLICATE, NPP_OVER, NPP_FOUR_CONNECTED = 2, 0, 1
+NPP_BORDER_REPLICATE, NPP_OVER, NPP_FOUR_CONNECTED, NPP_LINEAR = 2, 0, 1, 2
 DIRECTION_BYTES = 140  # sizeof(NppiContourPixelDirectionInfo)
 
 
@@ -34,6 +34,10 @@ def cupy() -> Any:
 
 class Pair(ctypes.Structure):
     _fields_ = (("x", ctypes.c_int), ("y", ctypes.c_int))
+
+
+class Box(ctypes.Structure):
+    _fields_ = (("corner", Pair), ("size", Pair))
 
 
 class StreamContext(ctypes.Structure):
@@ -139,6 +143,39 @@ def npp_truncation() -> str:
         f"{npp_version()}: 8/9 becomes {box[1, 1]} in FilterBoxBorder, {advanced[1, 1]} in its "
         f"Advanced form, {whole[1, 1]} in FilterBorder and {weighted[1, 1]} in FilterBorder32f; "
         f"254.97 becomes {scaled[1, 1]} in Scale"
+    )
+
+
+@fault
+def npp_gauss_truncation() -> str:
+    image, weights = cupy().asarray([[7, 0]], "u1"), cupy().asarray([0.125, 0.75, 0.125], "f4")
+    out = cupy().zeros_like(image)
+    arguments = (*rows(image), size(image), Pair(0, 0), *rows(out), size(out), 3, weights)
+    npp("nppif", "nppiFilterGaussAdvancedBorder_8u_C1R_Ctx", *arguments, NPP_BORDER_REPLICATE)
+    return f"{npp_version()}: 7/8 becomes {out[0, 1]}"
+
+
+@fault
+def npp_resize_mapping() -> str:
+    image, out = cupy().asarray([[0, 0], [255, 255]], "u1"), cupy().zeros((3, 2), "u1")
+    source, target = ((*rows(each), size(each), Box(Pair(0, 0), size(each))) for each in (image, out))
+    npp("nppig", "nppiResize_8u_C1R_Ctx", *source, *target, NPP_LINEAR)
+    return f"{npp_version()}: rows of 0 and 255 are stretched to {out[:, 0].tolist()}"
+
+
+@fault
+def npp_nv12_rounding() -> str:
+    frame = np.random.default_rng(1).integers(16, 236, (384, 256), np.uint8)
+    y = (frame[:256] - 16.0) * 255 / 219
+    u, v = (np.kron((frame[256:, first::2] - 128.0) * 255 / 224, np.ones((2, 2))) for first in (0, 1))
+    red, blue = y + 2 * (1 - 0.2126) * v, y + 2 * (1 - 0.0722) * u
+    right = np.dstack([red, (y - 0.2126 * red - 0.0722 * blue) / 0.7152, blue]).clip(0, 255)
+    source, out = cupy().asarray(frame), cupy().zeros(right.shape, "u1")
+    planes = (ctypes.c_void_p * 2)(source.data.ptr, source[256:].data.ptr)
+    npp("nppicc", "nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx", planes, source.strides[0], *rows(out), size(out))
+    error = abs(out.get() - right)
+    return (
+        f"{npp_version()}: {(error > 0.501).mean():.1%} of samples are misrounded, by up to {error.max():.2f}"
     )
 
 
