@@ -114,6 +114,45 @@ def test_a_gaussian_with_another_sigma(tmp_path, grey):
     assert explain(tmp_path, "gaussian", [grey], got, sigma=2, border="replicate").fits == [{"other-sigma"}]
 
 
+@pytest.mark.parametrize("peak", [1 / (3 * np.sqrt(2 * np.pi)), 1 / (18 * np.pi)])
+def test_a_gaussian_whose_weights_do_not_sum_to_one(tmp_path, colour, peak):
+    line = peak * np.exp(-(np.arange(-6, 7) ** 2) / 18)
+    got = Filter(line[:, None], rounding=np.trunc)(Filter(line[None], rounding=np.trunc)(colour))
+    report = explain(tmp_path, "gaussian", [colour], got, sigma=3, size=13, border="replicate")
+    assert report.fits[0] == {"unscaled", "rounding-per-pass", "truncation"}
+
+
+@pytest.mark.parametrize(
+    ("zeros", "spans", "words"),
+    [
+        ((16, 128), (219, 219), "chroma spans 219 levels, not 224"),
+        ((16, 128), (219, 255), "chroma spans 255 levels, not 224"),
+        ((0, 128), (219, 224), "luma starts at 0 and spans 219"),
+        ((16, 128), (255, 224), "luma starts at 16 and spans 255"),
+        ((16, 127.5), (219, 224), "chroma is centred on 127.5"),
+    ],
+)
+def test_video_with_one_level_of_another_range(tmp_path, rng, zeros, spans, words):
+    luma = np.array([0.2126, 0.7152, 0.0722])
+    forward = np.array([luma, ([0, 0, 1] - luma) / 1.8556, ([1, 0, 0] - luma) / 1.5748])
+    forward *= np.repeat(spans, [1, 2])[:, None] / 255
+    zeros, video = np.repeat(zeros, [1, 2]), {"matrix": "bt709", "range": "limited"}
+
+    frame = rng.integers(16, 236, (36, 34), np.uint8)
+    yuv = np.dstack([frame[:24], frame[24:].reshape(12, 17, 2).repeat(2, 0).repeat(2, 1)])
+    got = clamped(np.rint((yuv - zeros) @ np.linalg.inv(forward).T), np.uint8)
+    read = explain(tmp_path, "color", [frame], got, from_="nv12", into="rgb", **video)
+
+    picture = rng.integers(0, 256, (24, 34, 3), np.uint8)
+    yuv = picture @ forward.T + zeros
+    chroma = yuv[..., 1:].reshape(12, 2, 17, 2, 2).mean((1, 3)).reshape(12, 34)
+    got = clamped(np.rint(np.vstack([yuv[..., 0], chroma])), np.uint8)
+    written = explain(tmp_path, "color", [picture], got, from_="rgb", into="nv12", **video)
+    for report in (read, written):
+        assert len(report.fits[0] - {"other-tie-rule"}) == 1  # Doubles put a true tie on either side.
+        assert words in report.finding["cause"]
+
+
 WORDS = np.arange(0, 65536, 331, np.uint16).reshape(2, -1)
 FLOATS = np.float32([[np.inf, -np.inf, np.nan, 3e9, 300, 17.25, -4, 1e20]])
 

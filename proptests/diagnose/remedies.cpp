@@ -36,7 +36,7 @@ std::string_view remedy_for(const std::string& cause) {
       {"divide-by-256",
        "divide by the number itself; for 255, t = x + 128 and (t + (t >> 8)) >> 8 rounds exactly"},
       {"approximate-255", "with t = x + 128, (t + (t >> 8)) >> 8 is x / 255 to the nearest"},
-      {"unscaled", "apply the scale and the divisor before the result is stored"},
+      {"unscaled", "apply the scale, and divide by the divisor or the weights' sum, before the store"},
       {"other-scale", "check the divisor, and any constant that the sum is multiplied by"},
       {"other-offset", "add the offset once, after the division"},
       {"truncation", "round before the cast or the shift: rintf, or add half the divisor"},

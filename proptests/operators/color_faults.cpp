@@ -138,11 +138,55 @@ Suspects fitted_suspects(const Job& job, const Image& got, const Matrixing& exac
   return all;
 }
 
-Suspects matrix_suspects(const Job& job) {
+Suspect editing_matrix(Cause cause, stage::Set stages, const std::function<void(Matrixing&)>& edit) {
+  return {std::move(cause), stages, [edit](Model& model) { model.own<MatrixEdits>().push_back(edit); }};
+}
+
+/// Half of a range: luma's levels and chroma's are separate constants in most code.
+Suspects level_suspects(const Job& job) {
+  const bool reads_yuv = is_yuv(from(job.flags));
+  if (!reads_yuv && !is_yuv(into(job.flags))) return {};
+  const bool is_limited = range(job.flags) == ColorRange::limited;
+  const auto respan = [=](Matrixing& how, int component, double ratio) {
+    for (int other = 0; other < 3; ++other) {
+      if (reads_yuv) how.factors[other][component] /= ratio;
+      if (!reads_yuv) how.factors[component][other] *= ratio;
+    }
+  };
+  const auto zeros = reads_yuv ? &Matrixing::origins : &Matrixing::bases;
   Suspects all;
-  const auto add = [&](Cause cause, stage::Set stages, const std::function<void(Matrixing&)>& edit) {
+  const double luma_span = is_limited ? 219 : 255;
+  const double chroma_span = is_limited ? 224 : 255;
+  for (const double span : {219, 224, 255, 256}) {
+    if (span == chroma_span) continue;
     all.push_back(
-        {std::move(cause), stages, [edit](Model& model) { model.own<MatrixEdits>().push_back(edit); }});
+        editing_matrix({"other-range", fmt::format("its chroma spans {} levels, not {}", span, chroma_span)},
+                       stage::coefficients, [=](Matrixing& how) {
+                         for (const int component : {1, 2}) respan(how, component, span / chroma_span);
+                       }));
+  }
+  for (const double black : {0, 16}) {
+    for (const double span : {219, 255}) {
+      if (black == (is_limited ? 16 : 0) && span == luma_span) continue;
+      all.push_back(editing_matrix(
+          {"other-range", fmt::format("its luma starts at {} and spans {} levels", black, span)},
+          stage::division, [=](Matrixing& how) {
+            respan(how, 0, span / luma_span);
+            (how.*zeros)[0] = black;
+          }));
+    }
+  }
+  for (const double centre : {127.5, 127.0})
+    all.push_back(
+        editing_matrix({"other-offset", fmt::format("its chroma is centred on {}, not 128", centre)},
+                       stage::offset, [=](Matrixing& how) { (how.*zeros)[1] = (how.*zeros)[2] = centre; }));
+  return all;
+}
+
+Suspects matrix_suspects(const Job& job) {
+  Suspects all = level_suspects(job);  // Edits apply in this order, and factors are rounded last.
+  const auto add = [&](Cause cause, stage::Set stages, const std::function<void(Matrixing&)>& edit) {
+    all.push_back(editing_matrix(std::move(cause), stages, edit));
   };
   const auto factors = [&](const std::string& detail, const std::function<void(Matrixing&)>& edit) {
     add({"quantised-weights", "its factors are " + detail}, stage::weights, edit);

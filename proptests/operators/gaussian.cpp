@@ -88,6 +88,27 @@ Linear linear(const Job& job) {
   return filter_op::linear({job.inputs, reference::filter_flags_of_gaussian(job.flags)});
 }
 
+/// Tables that were never divided by their sum, since the formula seemed to see to that.
+Suspects unnormalised(const Bell& bell) {
+  const auto with_peak = [=](const char* detail, double (*peak)(double deviation)) {
+    return editing({"unscaled", detail}, stage::coefficients, [=](Linear& kernel) {
+      for (int axis = 0; axis < 2; ++axis) {
+        const double deviation = axis == 0 ? bell.sigma_x : bell.sigma_y;
+        std::vector<double>& weights = kernel.passes[axis].values;
+        for (int tap = 0, centre = static_cast<int>(weights.size() / 2); tap <= 2 * centre; ++tap)
+          weights[tap] = peak(deviation) * std::exp(-std::pow((tap - centre) / deviation, 2) / 2);
+      }
+    });
+  };
+  return {
+      with_peak("its weights are the normal density's, not divided by their sum",
+                [](double deviation) { return std::numbers::inv_sqrtpi / std::numbers::sqrt2 / deviation; }),
+      with_peak("each axis has the 2-D density's weights, not divided by their sum",
+                [](double deviation) { return std::numbers::inv_pi / (2 * deviation * deviation); }),
+      with_peak("its weights are the bare exponential's, not divided by their sum",
+                [](double) { return 1.0; })};
+}
+
 Suspects suspects(const Job& job) {
   const Bell bell = bell_of(job.flags);
   std::vector<std::array<int, 2>> sizes;
@@ -117,6 +138,7 @@ Suspects suspects(const Job& job) {
   add("the variance is taken for it", [](double deviation, int) { return deviation * deviation; });
   add("it comes from the size, as OpenCV's default does",
       [](double, int side) { return 0.15 * side + 0.35; });
+  std::ranges::move(unnormalised(bell), std::back_inserter(all));
   return all;
 }
 
