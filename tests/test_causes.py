@@ -255,6 +255,24 @@ def test_three_channels_with_three_faults(tmp_path, colour):
     ]
 
 
+@pytest.mark.parametrize(
+    ("source_of", "words"),
+    [
+        (lambda x, step: (x + 0.5) * step - 0.5, "half a sample early"),
+        (lambda x, step: (x + 0.5) * step + 0.5, "half a sample late"),
+        (lambda x, step: x * step + 0.5, "nearest to x * n / m"),
+    ],
+)
+def test_a_nearest_sample_that_is_cut_for_rounded(tmp_path, grey, source_of, words):
+    rows, columns = (
+        np.clip(source_of(np.arange(outputs), inputs / outputs), 0, inputs - 1).astype(int)
+        for inputs, outputs in zip(grey.shape, (16, 32), strict=True)
+    )
+    report = explain(tmp_path, "resize", [grey], grey[rows][:, columns], filter="nearest")
+    assert report.fits == [{"other-mapping"}]
+    assert words in report.finding["cause"]
+
+
 def test_a_resize_in_fixed_point(tmp_path, grey):
     got = cv2.resize(grey, (16, 11), interpolation=cv2.INTER_LINEAR_EXACT)
     assert explain(tmp_path, "resize", [grey], got).fits[0] - {"other-tie-rule"} == {"quantised-weights"}

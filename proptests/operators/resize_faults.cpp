@@ -19,6 +19,9 @@ using std::int64_t;
 
 enum class Centres {
   exact,
+  half_lower,
+  half_higher,
+  corner_rounded,
   in_floats,
   in_fused_floats,
   by_inverse_in_doubles,
@@ -41,6 +44,10 @@ Rational centre_from(Real scale, const ResizedAxis& axis, int64_t output, bool f
 Rational centre_of(Centres centres, const ResizedAxis& axis, int64_t output) {
   const int ends = axis.how.mapping == Mapping::ends ? 1 : 0;
   if (centres == Centres::exact || axis.outputs == ends) return axis.centre(output);
+  if (centres == Centres::half_lower || centres == Centres::half_higher)
+    return axis.centre(output) + Rational(centres == Centres::half_lower ? -0.5 : 0.5);
+  if (centres == Centres::corner_rounded)
+    return (2 * output * axis.inputs + axis.outputs) / (2 * axis.outputs);
   const auto inputs = static_cast<double>(axis.inputs - ends);
   const auto outputs = static_cast<double>(axis.outputs - ends);
   if (centres == Centres::by_rounded_step || centres == Centres::by_truncated_step) {
@@ -263,6 +270,18 @@ std::vector<Suspect> suspects(const Job& job) {
                           resized_by<Centres::by_inverse_in_doubles, Passes::one>));
     all.push_back(inexact("it adds n / m for each output, in f64",
                           resized_by<Centres::by_steps_in_doubles, Passes::one>));
+    for (Suspect each :
+         {by_arithmetic(
+              {"other-mapping", "it looks half a sample early, as when it cuts where it should round"},
+              resized_by<Centres::half_lower, Passes::one>),
+          by_arithmetic(
+              {"other-mapping", "it looks half a sample late, as when it rounds where it should cut"},
+              resized_by<Centres::half_higher, Passes::one>),
+          by_arithmetic({"other-mapping", "it takes the sample nearest to x * n / m"},
+                        resized_by<Centres::corner_rounded, Passes::one>)}) {
+      each.kind = Suspect::Kind::common;
+      all.push_back(std::move(each));
+    }
     return all;
   }
   all.push_back(inexact("its centres are in f32, by a fused multiply and add",
