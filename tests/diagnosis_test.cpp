@@ -1,6 +1,7 @@
 // The models behind `check`, on the generators' hard cases.
 #include <gtest/gtest.h>
 
+#include "proptests/diagnose/linear.hpp"
 #include "proptests/diagnose/scene.hpp"
 #include "proptests/generate/classes.hpp"
 #include "proptests/properties.hpp"
@@ -53,6 +54,32 @@ TEST(Diagnosis, EverySuspectHasARemedyAndGivesOnePixelWhatItGivesTheWhole) {
       EXPECT_PRED2(is_same, values({place.x, place.y, 1, 1})[place.channel],
                    values(right.whole())[right.index(place.x, place.y, place.channel)])
           << suspect.cause.detail;
+    }
+  });
+}
+
+// No fault may count on the kernel that was asked for. The sanitized build sees any that does.
+TEST(Diagnosis, EverySuspectWorksOnAFittedTableAndBesideOthers) {
+  for_each_staged_job(3, [](const PixelDefinition& definition, const Job& job, const Image& right) {
+    Scene scene(definition, job, right, right);
+    const auto listed = static_cast<int>(scene.suspects().size());
+    const bool is_fitted =
+        properties_of(definition.op.name).linear != nullptr && right.pixels() == job.inputs[0].pixels();
+    if (is_fitted) {
+      scene.add(
+          {editing({"other-weights", ""}, stage::anchor | stage::window | stage::weights | stage::division,
+                   [](Linear& kernel) {
+                     kernel.passes = {{3, 2, {1, 2, 3, 4, 5, 7}}};
+                     kernel.anchor_x = kernel.anchor_y = 1;
+                   })});
+    }
+    Random random(1);
+    const auto any = [&] { return static_cast<int>(random.below(listed)); };
+    for (int each = 0; each < listed; ++each) {
+      for (const Theory& others : {Theory{is_fitted ? listed : any()}, scene.with({any()}, any())}) {
+        EXPECT_EQ(std::ssize(scene.values_of(scene.with(others, each))({0, 0, 1, 1})), right.channels)
+            << scene.suspects()[each].cause.detail;
+      }
     }
   });
 }

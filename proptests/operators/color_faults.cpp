@@ -170,7 +170,7 @@ Suspects level_suspects(const Job& job) {
       if (black == (is_limited ? 16 : 0) && span == luma_span) continue;
       all.push_back(editing_matrix(
           {"other-range", fmt::format("its luma starts at {} and spans {} levels", black, span)},
-          stage::division, [=](Matrixing& how) {
+          stage::coefficients, [=](Matrixing& how) {
             respan(how, 0, span / luma_span);
             (how.*zeros)[0] = black;
           }));
@@ -184,7 +184,7 @@ Suspects level_suspects(const Job& job) {
 }
 
 Suspects matrix_suspects(const Job& job) {
-  Suspects all = level_suspects(job);  // Edits apply in this order, and factors are rounded last.
+  Suspects all = level_suspects(job);
   const auto add = [&](Cause cause, stage::Set stages, const std::function<void(Matrixing&)>& edit) {
     all.push_back(editing_matrix(std::move(cause), stages, edit));
   };

@@ -92,12 +92,16 @@ Linear linear(const Job& job) {
 Suspects unnormalised(const Bell& bell) {
   const auto with_peak = [=](const char* detail, double (*peak)(double deviation)) {
     return editing({"unscaled", detail}, stage::coefficients, [=](Linear& kernel) {
-      for (int axis = 0; axis < 2; ++axis) {
-        const double deviation = axis == 0 ? bell.sigma_x : bell.sigma_y;
-        std::vector<double>& weights = kernel.passes[axis].values;
-        for (int tap = 0, centre = static_cast<int>(weights.size() / 2); tap <= 2 * centre; ++tap)
-          weights[tap] = peak(deviation) * std::exp(-std::pow((tap - centre) / deviation, 2) / 2);
-      }
+      const auto line = [&](int side, double deviation) {
+        std::vector<double> weights;
+        weights.reserve(side);
+        for (int tap = -(side / 2); std::ssize(weights) < side; ++tap)
+          weights.push_back(peak(deviation) * std::exp(-std::pow(tap / deviation, 2) / 2));
+        return weights;
+      };
+      // A fault of an earlier stage may have left one table, or another size.
+      kernel.passes = {{kernel.width(), 1, line(kernel.width(), bell.sigma_x)},
+                       {1, kernel.height(), line(kernel.height(), bell.sigma_y)}};
     });
   };
   return {
