@@ -41,6 +41,15 @@ __host__ __device__ constexpr T greater(T a, std::type_identity_t<T> b) {
 __device__ inline int thread_rank() { return static_cast<int>(threadIdx.x); }
 __device__ inline int lane_rank() { return static_cast<int>(threadIdx.x % warp_size); }
 __device__ inline int warp_rank() { return static_cast<int>(threadIdx.x / warp_size); }
+/// This is lane 4 g + t, as runtime/tensor_cores.cuh counts them.
+__device__ inline int lane_g() { return lane_rank() / 4; }
+__device__ inline int lane_t() { return lane_rank() % 4; }
+
+/// `index` / `channels`, for an index that is not negative, with no division by a variable.
+template <class T>
+__device__ T over_channels(T index, int channels) {
+  return channels == 3 ? index / 3 : index >> channels / 2;
+}
 
 __device__ inline void raise_flag(std::uint32_t* flag, std::uint32_t bit) {
   if (flag != nullptr) atomicOr(flag, bit);
@@ -55,6 +64,13 @@ __device__ void on_type_among(Types<each...> /*among*/, Type type, Visit visit) 
 template <class Visit>
 __device__ void on_type(Type type, Visit visit) {
   on_type_among(PixelTypes{}, type, visit);
+}
+
+/// `with_bits_of`, inside a kernel. Types of one width share one copy of `visit`.
+template <class Visit>
+__device__ void on_bits_of(Type type, const Visit& visit) {
+  const int bytes = size_of(type);
+  bytes == 4 ? visit(0U) : (bytes == 2 ? visit(std::uint16_t{}) : visit(uint8_t{}));
 }
 
 template <class Bits, class Visit>

@@ -16,10 +16,8 @@ constexpr int span_vectors = 16;  ///< A product has one cell of each.
 constexpr int span_width = span_vectors * vector_bytes;
 constexpr int cells_per_vector = vector_bytes / cell_width;
 
-/// Lane 4 g + t reads rows 2 t and 2 t + 1 of a group, at vectors g and g + 8, which has no bank conflicts.
-/// It ends with two outputs of each cell of those vectors.
-__device__ int lane_g() { return lane_rank() / 4; }
-__device__ int lane_t() { return lane_rank() % 4; }
+// Lane 4 g + t reads rows 2 t and 2 t + 1 of a group, at vectors g and g + 8, which has no bank conflicts.
+// It ends with two outputs of each cell of those vectors.
 
 /// Each lane has one vector of the two rows of a span.
 __device__ void store_span(const ByteTile& tile, int x, int y, uint4 bytes) {

@@ -128,7 +128,7 @@ __device__ void finish(const Products& products, const Tiling& tiling, const Pat
   scaling.finish(sums, -scaling.doubt, samples);
   const auto columns = static_cast<int>(lesser<int64_t>(out.row_samples() - corner.x, patch_bytes));
   const auto rows = static_cast<int>(out.height - corner.y);
-  const auto store_as = [&]<class Out>(Out) {
+  on_bits_of(scaling.type, [&]<class Out>(Out) {
     const int2 first = Own::place_of(lane_rank(), 0);
     Out* upper = out.row<Out>(corner.y + first.y) + corner.x + first.x;
     Out* lower = reinterpret_cast<Out*>(reinterpret_cast<std::byte*>(upper) + out.pitch);
@@ -138,9 +138,7 @@ __device__ void finish(const Products& products, const Tiling& tiling, const Pat
       if (first.y + y < rows)
         store_run<Out, Own::per_word>((y == 0 ? upper : lower) + x, samples + i, columns - first.x - x);
     }
-  };
-  const int bytes = size_of(scaling.type);
-  bytes == 4 ? store_as(0U) : (bytes == 2 ? store_as(std::uint16_t{}) : store_as(uint8_t{}));
+  });
   if (scaling.doubt == 0) return;
 
   int others[Own::outputs];

@@ -26,8 +26,6 @@ constexpr int sum_bytes = 4;
 constexpr int step_length = 32;  ///< What a product sums over.
 
 __host__ __device__ constexpr int steps_for(int span) { return ceil_div(side + span - 1, step_length); }
-__device__ int lane_g() { return lane_rank() / 4; }
-__device__ int lane_t() { return lane_rank() % 4; }
 
 /// A window and its plan, for each image.
 struct Smoothing {
@@ -274,7 +272,7 @@ __global__ void PIXELPROOF_BOUNDS(Strips<steps_down>::threads, blocks_wanted(ste
   const int bands_above = ceil_div(window.height - 1, side);
   expand(along, steps_along, [&](int m, int k) {
     const auto sample = static_cast<unsigned>(k - column_of(m) - padding);
-    const unsigned i = in.channels == 3 ? sample / 3 : sample >> in.channels / 2;
+    const unsigned i = over_channels(sample, in.channels);
     return i < static_cast<unsigned>(window.width) && i * in.channels == sample ? plan.across[i] : 0;
   });
   expand(down, steps_down, [&](int m, int k) {

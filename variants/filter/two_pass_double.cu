@@ -167,13 +167,11 @@ class Band {
     static_assert(warps == band_rows);
     if (!has(int2{0, warp_rank()})) return;
     const unsigned* results = layout_.results(warp_rank());
-    const auto store_as = [&]<class Bits>(Bits) {
+    on_bits_of(problem_.out.type, [&]<class Bits>(Bits) {
       Bits* to = plane_.out.row<Bits>(corner_.y + warp_rank()) + corner_.x;
 #pragma unroll 4
       for (int x = lane_rank(); x < outputs_; x += warp_size) to[x] = static_cast<Bits>(results[x]);
-    };
-    const int bytes = size_of(problem_.out.type);
-    bytes == 4 ? store_as(0U) : (bytes == 2 ? store_as(std::uint16_t{}) : store_as(uint8_t{}));
+    });
   }
 
   /// Says whether summing the row again settled it.
@@ -192,7 +190,7 @@ class Band {
   [[nodiscard]] __device__ int2 place_of(int item, int k) const {
     const int channels = plane_.in.channels;
     const int group = item / band_rows;
-    const int pixels = channels == 3 ? group / 3 : group >> channels / 2;
+    const int pixels = over_channels(group, channels);
     return {(pixels * ring_length + k) * channels + group - pixels * channels, item % band_rows};
   }
   [[nodiscard]] __device__ bool has(int2 place) const {

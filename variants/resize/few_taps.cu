@@ -94,7 +94,7 @@ __global__ void PIXELPROOF_BOUNDS(threads, taps == 2 ? 6 : 4)
   const WeightTables tables = all_tables.of(in.image);
   tiling.for_each(int64_t{whole.width} * in.channels, whole.height, [&](Tile tile) {
     const int64_t sample = tile.x + thread_rank();
-    const int64_t x = in.channels == 3 ? sample / 3 : sample >> in.channels / 2;
+    const int64_t x = over_channels(sample, in.channels);
     if (x >= plan.x.outputs || tile.y >= plan.y.outputs) return;
     const auto channel = static_cast<int>(sample - x * in.channels);
     const OutputPlace top{in.image, static_cast<int>(x), static_cast<int>(tile.y),

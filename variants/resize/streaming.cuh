@@ -149,7 +149,7 @@ struct Streaming {
       // 4. Sum along the rows.
 #pragma unroll 1
       for (int sample = thread_rank(); sample < tile.width * in.channels; sample += threads) {
-        const int pixel = in.channels == 3 ? sample / 3 : sample >> in.channels / 2;
+        const int pixel = over_channels(sample, in.channels);
         const int channel = sample - pixel * in.channels;
         const TableEntry column = columns[pixel];
         const SumsAlong along(column_sums[0][0].each + (column.first - left) * in.channels + channel,

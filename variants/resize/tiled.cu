@@ -189,7 +189,7 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
 
       // 2. Along the rows. A tile of several chunks is one pixel wide, so a thread's sum lasts through them.
       for (int sample = own; sample - own < pixels * in.channels; sample += row_threads) {
-        const int pixel = in.channels == 3 ? sample / 3 : sample >> in.channels / 2;
+        const int pixel = over_channels(sample, in.channels);
         const int channel = sample - pixel * in.channels;
         const OutputPlace place{in.image, left + pixel, top + row, in.first_channel + channel};
         bool in_doubt = false;
