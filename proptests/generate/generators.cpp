@@ -95,6 +95,11 @@ Case draw_batch(Draw& draw, std::string op) {
   return test;
 }
 
+void draw_inputs(Draw& draw, Case& test, const std::vector<Size>& sizes, Type type, int channels) {
+  for (std::size_t item = 0; item < sizes.size(); ++item)
+    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+}
+
 std::vector<Size> draw_sizes(Draw& draw, const Case& test, std::int64_t most_samples, int channels) {
   const std::int64_t most_pixels = most_samples / channels * (draw.one_in(8) ? 8 : 1);
   std::vector<Size> sizes;

@@ -31,6 +31,9 @@ Case draw_batch(Draw& draw, std::string op);
 /// A size for each item: all the same, unless the batch is ragged. Most cases keep to `most_samples`.
 std::vector<Size> draw_sizes(Draw& draw, const Case& test, std::int64_t most_samples, int channels = 1);
 
+/// Gives each item one input, of its own size.
+void draw_inputs(Draw& draw, Case& test, const std::vector<Size>& sizes, Type type, int channels);
+
 /// One channel of `u8`, 0 or 255.
 Image draw_mask(Draw& draw, Size size);
 /// Components that cross the corners of tiles. None winds, since a kernel that spreads labels a pixel at a

@@ -101,9 +101,7 @@ Case generate(Draw& draw) {
   }
   const std::vector<Size> sizes =
       draw_sizes(draw, test, most_taps / (largest.width * largest.height + 16), channels);
-  for (std::size_t item = 0; item < sizes.size(); ++item) {
-    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
-  }
+  draw_inputs(draw, test, sizes, type, channels);
   return test;
 }
 

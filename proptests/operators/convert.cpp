@@ -41,8 +41,7 @@ Case generate(Draw& draw) {
   std::vector<Size> sizes = draw_sizes(draw, test, 3000, channels);
   if (sizes.size() == 1 && channels == 1 && draw.tile_scale == 0 && !draw.whole_vectors && draw.one_in(4))
     sizes = {{1, draw.between(65536, 66000)}};
-  for (std::size_t item = 0; item < sizes.size(); ++item)
-    test.items[item].inputs = {draw_image(draw, {from, sizes[item].width, sizes[item].height, channels})};
+  draw_inputs(draw, test, sizes, from, channels);
   return test;
 }
 

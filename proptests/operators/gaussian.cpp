@@ -170,8 +170,7 @@ Case generate(Draw& draw) {
     largest_area = std::max(largest_area, bell_of(flags).width * bell_of(flags).height);
   }
   const std::vector<Size> sizes = draw_sizes(draw, test, most_taps / (largest_area + 4), channels);
-  for (std::size_t item = 0; item < sizes.size(); ++item)
-    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+  draw_inputs(draw, test, sizes, type, channels);
   return test;
 }
 

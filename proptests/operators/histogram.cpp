@@ -48,8 +48,7 @@ Case generate(Draw& draw) {
   const Type type = draw_type(draw);
   const int channels = draw_channels(draw);
   const std::vector<Size> sizes = draw_sizes(draw, test, 4000, channels);
-  for (std::size_t item = 0; item < sizes.size(); ++item)
-    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+  draw_inputs(draw, test, sizes, type, channels);
   const int many = test.items.size() == 1 && draw.one_in(4)
                        ? draw.pick({65536 / channels, draw.between(1000, 30000)})
                        : 1000;

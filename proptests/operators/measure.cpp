@@ -17,8 +17,7 @@ Case generate(Draw& draw) {
   const int channels = draw_channels(draw);
   if (draw.one_in(2)) test.flags["variance"] = "";
   const std::vector<Size> sizes = draw_sizes(draw, test, 1500, channels);
-  for (std::size_t item = 0; item < sizes.size(); ++item)
-    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+  draw_inputs(draw, test, sizes, type, channels);
   if (!draw.one_in(4)) draw_label_images(draw, test, sizes);
   return test;
 }

@@ -105,8 +105,7 @@ Case generate(Draw& draw) {
   if (draw.whole_vectors) width = (width + 15) / 16 * 16;
   set_size(test.flags, width, draw_output_side(draw, sizes[0].height, std::max(most_pixels / width, 1)));
   if (is_whole) make_ratio_whole(draw, test, sizes);
-  for (std::size_t item = 0; item < sizes.size(); ++item)
-    test.items[item].inputs = {draw_image(draw, {type, sizes[item].width, sizes[item].height, channels})};
+  draw_inputs(draw, test, sizes, type, channels);
   return test;
 }
 
