@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from findings import Finding
-from results import INCONCLUSIVE, Run, Timing, Verdict
+from results import INCONCLUSIVE, JUDGED, Run, Timing, Verdict
 from summary import CHECKS, NOT_RUN, DeviceSummary, grouped
 from wording import counted, listed
 
@@ -18,7 +18,6 @@ TALLIED_AS = {
     "varied when timed": "differed",
     "timed, not judged": "not verified",
 }
-JUDGED = ("exact", "bounded", "wrong")
 
 
 @dataclass(frozen=True)

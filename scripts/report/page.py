@@ -50,7 +50,6 @@ def templates(gallery: Gallery) -> jinja2.Environment:
         "times": wording.times,
         "counted": wording.counted,
         "listed": wording.listed,
-        "lead": lambda contest: wording.times(contest.lead) if contest.lead else contest.why_no_lead,
         "lead_over": lead_of,
         "library": library_of,
         "text": markdown_text,

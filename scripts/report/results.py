@@ -10,6 +10,7 @@ from findings import Finding, Json, command_to_repeat, findings_of, observed
 SCHEMA = "pixelproof-results"
 VERSION = 1
 INCONCLUSIVE = "inconclusive"
+JUDGED = ("exact", "bounded", "wrong")
 NOT_JUDGED = "not judged"
 ALL = "all"
 

@@ -9,6 +9,7 @@ from statistics import geometric_mean
 from typing import TypeVar
 
 from results import INCONCLUSIVE, NOT_JUDGED, Run, Timing, Verdict
+from wording import times
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -98,7 +99,9 @@ class Contest:
         return lead_of(self.winner, self.best_peer)
 
     @property
-    def why_no_lead(self) -> str:
+    def lead_text(self) -> str:
+        if self.lead:
+            return times(self.lead)
         return "no lead claimed" if self.peers else "no peer ran"
 
     @property

@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 import marks
 from panels import AXIS, GREY, Panel, fitted
-from results import NOT_JUDGED, Timing
+from results import JUDGED, NOT_JUDGED, Timing
 from summary import Contest, grouped, library_of, time_of
-from wording import micros, percent, times
+from wording import micros, percent
 
 LINE = 0.3  # In inches: a name, and a bar below it.
 ROOM_FOR_LABELS = 1.28
@@ -52,7 +52,7 @@ def winners(op: str, contests: list[Contest]) -> Panel:
     def draw(axes: Axes) -> None:
         y = 0.0
         for contest, rows in pairs:
-            lead = times(contest.lead) if contest.lead else contest.why_no_lead
+            lead = contest.lead_text
             marks.write(axes, y + 0.5, fitted(contest.name, most=48 - len(lead)), size=7.5, weight="bold")
             marks.write(
                 axes, y + 0.5, lead, 1, size=7.5, ha="right", weight="bold" if contest.lead else "normal"
@@ -110,7 +110,7 @@ def has_errors(contest: Contest) -> bool:
 
 def errors(contest: Contest) -> Panel:
     """A line for each row, in order of error, so that no name hides another."""
-    judged = [row for row in shown(contest) if row.check in ("exact", "bounded", "wrong")]
+    judged = [row for row in shown(contest) if row.check in JUDGED]
     rows = [
         row
         for row in judged
