@@ -86,3 +86,13 @@ def _own_kernel_cache(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)
+
+
+@pytest.fixture
+def grey(rng):
+    return rng.integers(0, 256, (24, 37), np.uint8)
+
+
+@pytest.fixture
+def colour(rng):
+    return rng.integers(0, 256, (24, 37, 3), np.uint8)

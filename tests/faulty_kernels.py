@@ -152,3 +152,15 @@ def explain(folder, op, inputs, got, **flags):
     remedied = {each["cause"] for each in finding.get("remedies", []) if each["change"]}
     assert remedied == {*report["diagnosis"], *(each["cause"] for each in report["near"])}
     return Report(fits, {each["cause"]: each["share"] for each in report["near"]}, finding, done.stdout)
+
+
+def explain_filter(folder, asked, image, got):
+    weights = asked.weights.astype(np.float32)
+    return explain(
+        folder, "filter", [image], got, weights=weights, divisor=asked.divisor, border=asked.sides[0]
+    )
+
+
+BINOMIAL = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1]).astype(float)
+LOPSIDED = np.array([[1.0, 2, 0], [0, 3, 1], [5, 0, 3]])
+SMOOTH, SKEWED = Filter(BINOMIAL, 256), Filter(LOPSIDED, 15)
