@@ -3,6 +3,7 @@
 #pragma once
 
 #include "variants/filter/banded.cuh"
+#include "variants/filter/likely_ties.hpp"
 #include "variants/filter/redo.cuh"
 
 namespace pixelproof {
@@ -43,10 +44,35 @@ struct FixedPoint {
   }
 };
 
+/// Three more planes below those, which hold most `f32` weights with no rounding at all.
+struct FinePlanes {
+  static constexpr int more_bits = 8 * weight_planes;
+
+  double scale = 0;  ///< Makes each weight whole. It is 0 if none does.
+  int start;         ///< As `FixedPoint`'s, with no doubt.
+  bool ties_to_even;
+  bool go_first;  ///< Three planes would leave too many doubts.
+
+  [[nodiscard]] __host__ __device__ bool are_exact() const { return scale != 0; }
+
+  static FinePlanes of(const FilterProblem& problem, const Weights& weights, int bits, double offset) {
+    const double scale = std::ldexp(1.0, bits + 8 + more_bits) / problem.divisor;
+    const auto is_whole = [](double value) { return value == std::rint(value); };
+    if (!std::has_single_bit(static_cast<unsigned>(problem.divisor)) ||
+        !is_whole(std::ldexp(problem.delta, bits)) ||
+        !std::ranges::all_of(std::span(weights.values, problem.count_of(weights.window)),
+                             [&](float weight) { return is_whole(weight * scale); }))
+      return {};
+    return {scale, static_cast<int>(offset), problem.rounding == Rounding::nearest_even,
+            ties_are_likely(problem, weights)};
+  }
+};
+
 struct PlanesPlan {
   PlanShape shape;
   Band<weight_planes> band;
   FixedPoint fixed;
+  FinePlanes fine;
   RedoPlan redo;
 };
 
@@ -85,6 +111,7 @@ inline std::optional<PlanesPlan> make_planes_plan(const FilterProblem& problem, 
       std::ldexp(problem.delta + (problem.rounding == Rounding::toward_zero ? 0.0 : 0.5), bits);
   plan.fixed.start = static_cast<int>(std::ceil(offset + most_under + 1 + margin));
   plan.fixed.doubt = static_cast<int>(std::ceil(plan.fixed.start - offset + most_over + margin));
+  plan.fine = FinePlanes::of(problem, weights, bits, offset);
   return plan.fixed.doubt <= 1 << (bits - 5) ? std::optional(plan) : std::nullopt;
 }
 

@@ -143,8 +143,11 @@ __device__ bool redo_doubts(const PlanShape& shape, const RedoPlan& plan, const 
     const int2 own = place_of(__ffs(static_cast<int>(doubts)) - 1);
     const int2 place{__shfl_sync(all_lanes, own.x, source), __shfl_sync(all_lanes, own.y, source)};
     const bool has_one = (together || doubts != 0) && place.x < tile.outputs() && place.y < tile.rows();
-    if (may_give_up && __any_sync(all_lanes, has_one)) budget -= together ? 1 : alone_cost;
-    if (budget < 0) return false;
+    if constexpr (may_give_up) {
+      const int busy = __popc(__ballot_sync(all_lanes, has_one));
+      if (busy > 0) budget -= together ? 1 : alone_cost;
+      if (budget < 0 || (!together && busy > warp_size / 2)) return false;
+    }
     if (has_one) redo(shape, plan, place.x, place.y, tile.out(), tile.origin(), together);
     if (source == lane_rank()) doubts &= doubts - 1;
   }
