@@ -26,14 +26,20 @@ constexpr int blocks_held(int threads, int wanted) {
   return wanted < held ? wanted : held;
 }
 
+inline int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check_cuda(cudaGetDevice(&device), "find the device");
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), "read a limit of the device");
+  return value;
+}
+
 /// What the current device can give one block, up to the 99 KiB that kernels are laid out for.
 inline std::size_t most_shared_bytes() {
-  int device = 0;
-  int most = 0;
-  check_cuda(cudaGetDevice(&device), "find the device");
-  check_cuda(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-             "read the shared memory limit");
+  const int most = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   return most < 99 << 10 ? most : 99 << 10;
 }
+
+inline bool has_fast_doubles() { return device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 2; }
 
 }  // namespace pixelproof

@@ -1,6 +1,7 @@
 // A tile is staged as doubles, and a thread keeps a column of eight sums, so most taps cost one FMA. One
 // error bound serves the whole tile. It loses, to the speed of `tiled`, where windows sum to zero in a tile
 // whose sums may round.
+#include "variants/filter/double_end.cuh"
 #include "variants/filter/ring_sums.cuh"
 #include "variants/filter/span.cuh"
 #include "variants/filter/weighted.cuh"
@@ -120,21 +121,9 @@ class DoubleTile {
   int halo_;
 };
 
-/// Stores a column of values, and returns a bit for each that might be another sample if it moved by `reach`.
-template <class T>
-__device__ unsigned store_column(const double (&values)[stack], double reach, Rounding rounding, T* out,
-                                 int64_t pitch, int rows) {
-  T samples[stack];
-  const unsigned doubts = narrow_checked(values, 0, reach, rounding, samples);
-#pragma unroll
-  for (int row = 0; row < stack; ++row) {
-    if (row < rows) *reinterpret_cast<T*>(reinterpret_cast<std::byte*>(out) + row * pitch) = samples[row];
-  }
-  return doubts;
-}
-
 __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
-    filter_blocked(FilterProblem problem, Tiling tiling, FilterEnd end, DoubleDivider divide) {
+    filter_blocked(FilterProblem problem, Tiling tiling, FilterEnd end, DoubleEnd ending,
+                   DoubleDivider divide) {
   const WeightedPlane plane(problem, tiling);
   if (!plane.valid) return;
   const DoubleTile staged(problem, plane);
@@ -151,12 +140,13 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
       for (double& value : values) value = shift;
       staged.add_windows(x, y, values);
       if (problem.divisor != 1) divide.finite_to_odd(values);
-      unsigned doubts = 0;
-      on_type(problem.out.type, [&]<class T>(T) {
-        doubts = store_column(values, reach, problem.rounding, plane.out.row<T>(tile.y + y) + tile.x + x,
-                              plane.out.pitch, rows - y);
-      });
-      for (doubts &= (1U << lesser(rows - y, stack)) - 1; doubts != 0; doubts &= doubts - 1)
+      const unsigned wanted = (1U << lesser(rows - y, stack)) - 1;
+      unsigned samples[stack];
+      unsigned doubts = ending.narrow(values, {.reach = reach}, samples) & wanted;
+      ending.store_column(samples, wanted,
+                          plane.out.row<std::byte>(tile.y + y) + (tile.x + x) * size_of(problem.out.type),
+                          plane.out.pitch);
+      for (; doubts != 0; doubts &= doubts - 1)
         staged.redo(end, tile, x, y + __ffs(static_cast<int>(doubts)) - 1);
     }
   });
@@ -171,7 +161,8 @@ std::size_t shared_bytes(const FilterProblem& problem) {
 void run(const FilterProblem& problem, Context& context) {
   const Tiling tiling = Tiling::of_samples(problem.out, tile_width, tile_height);
   launch(context, {tiling.blocks(), usual_threads, shared_bytes(problem)}, filter_blocked,
-         with_device_weights(problem, context), tiling, FilterEnd(problem), DoubleDivider(problem.divisor));
+         with_device_weights(problem, context), tiling, FilterEnd(problem), DoubleEnd(problem),
+         DoubleDivider(problem.divisor));
 }
 
 const Registration blocked_double(Variant<FilterProblem>{

@@ -1,243 +1,276 @@
-// Short separable weights that smooth. A block walks down a strip, and a thread has one column of it.
+// Short windows on any type. A block walks down a strip, eight rows at a time, and a thread has one column.
 //
-//     shared      s s s s s       a thread sums along eight rows at a time;
-//                   \ | /
-//     registers       h           those sums, and 8 or 16 before them,
-//                     h -> o      give eight outputs
+//     global        s             a thread loads its column, and converts each sample once;
+//     shared    d d d d d         the threads to its left weigh it too:
+//                 \ | /
+//     registers     o             eight outputs are complete,
+//                   o             and 8 or 16 below them wait for the next rows
 //
-// While no sample is negative, a sum's error is in proportion to it, and otherwise to the largest sample
-// nearby. It loses where many results are ties, as short binary weights make them, or whole numbers that must
-// be truncated: a thread redoes each by itself.
-#include <numeric>
-#include <utility>
-
-#include "variants/common/row_bands.cuh"
+// While no term is negative, a sum's error is in proportion to it, and otherwise to the largest sample that
+// its thread has lately met. There is none if the weights and the samples have few enough bits. It loses
+// where many results are ties among sums that may round.
 #include "variants/filter/both_operators.cuh"
-#include "variants/filter/carried.cuh"
+#include "variants/filter/column_feed.cuh"
+#include "variants/filter/double_end.cuh"
+#include "variants/filter/rolling_sums.cuh"
+#include "variants/filter/span.cuh"
+#include "variants/filter/warp_redo.cuh"
 
 namespace pixelproof::rolling_double_filter {
 namespace {
 
-constexpr int group = 8;
-constexpr int longest = 2 * group + 1;
+constexpr int most_groups = 32;  ///< Of a tile.
+constexpr int widest_halo = 2 * warp_size;
 
 struct RollingPlan {
-  CarriedProblem carried;
-  double across[longest];
-  double up[longest];  ///< From the last row to the first, and over the divisor.
-  double share;        ///< A sum's error, as a share of its terms' magnitudes.
-  double reach;        ///< Likewise, of the largest sample.
+  FilterProblem problem;  ///< With the window filled in, but no device weights.
+  int sample_bytes;
+  DoubleEnd end;
+  RollingWeights weights;
+  bool is_floating;
 };
 
-template <class T>
-using Bands = RowBands<usual_threads, BitsOf<T>>;
+/// One group of rows.
+struct Staged {
+  double samples[group][staged_columns];
+  unsigned
+      exponents[(most_threads + widest_halo) / warp_size];  ///< Of each warp's floats, if they may be exact.
+};
 
-__host__ __device__ int halo_of(const FilterProblem& problem) {
-  return (problem.window.common.window.width - 1) * problem.in.plane_channels();
+/// Puts this thread's samples in shared memory, and says whether one may be negative.
+template <class Known>
+__device__ bool stage(const RollingPlan& plan, const unsigned (&loaded)[group], Staged& staged) {
+  const auto stage_as = [&]<class T>(T) {
+    std::conditional_t<is_float<T>, float, int> samples[group];
+    int signs = 0;
+#pragma unroll
+    for (int row = 0; row < group; ++row) {
+      staged.samples[row][thread_rank()] = samples[row] = from_bits<T>(loaded[row]);
+      signs |= __builtin_bit_cast(int, samples[row]);
+    }
+    if (is_float<T> && plan.weights.spare_binades >= 0) {
+      Magnitudes magnitudes;
+#pragma unroll
+      for (const float sample : samples) magnitudes.add(sample);
+      const unsigned exponents = magnitudes.exponents_over_warp();
+      if (lane_rank() == 0) staged.exponents[warp_rank()] = exponents;
+    }
+    return signs < 0;
+  };
+  if constexpr (std::is_void_v<Known>) {
+    const Type type = plan.problem.in.type;
+    if (plan.is_floating) return type == Type::f16 ? stage_as(Half{}) : stage_as(0.0F);
+    return type == Type::s16 ? stage_as(std::int16_t{}) : stage_as(0);
+  } else {
+    return stage_as(Known{});
+  }
 }
 
-/// What bounds the error of sums over some samples.
-struct Extremes {
-  float largest = 0;  ///< Of the magnitudes that are not NaN.
-  int signs = 0;
-
-  template <class T>
-  __device__ double pass(T given) {
-    const std::conditional_t<is_float<T>, float, int> sample = given;
-    largest = is_float<T> ? fmaxf(largest, fabsf(sample)) : static_cast<float>(uint64_t{1} << 8 * sizeof(T));
-    if constexpr (!std::is_unsigned_v<T>) signs |= __builtin_bit_cast(int, sample);
-    return sample;
-  }
-
-  [[nodiscard]] __device__ Extremes with(Extremes other) const {
-    return {fmaxf(largest, other.largest), signs | other.signs};
-  }
-};
-
-/// A thread's sums along its last rows, the oldest first.
-template <int kept_groups>
-class RowSums {
+/// What bounds the error of the windows that end in the last group.
+template <int kept>
+class RecentSamples {
  public:
-  /// `first(row)` is the window's first sample in each of the next rows.
-  template <class T, class First>
-  __device__ void add_group(const RollingPlan& plan, int channels, First first) {
-#pragma unroll
-    for (int i = 0; i < kept_groups * group; ++i) sums_[i] = sums_[i + group];
-#pragma unroll
-    for (int i = 0; i < kept_groups; ++i) extremes_[i] = extremes_[i + 1];
-    double* fresh = sums_ + kept_groups * group;
-    Extremes& extremes = extremes_[kept_groups] = {};
-    const T* rows[group];
-#pragma unroll
-    for (int row = 0; row < group; ++row) rows[row] = first(row), fresh[row] = 0;
-#pragma unroll 1
-    for (int i = 0; i < plan.carried.problem.window.common.window.width; ++i) {
-#pragma unroll
-      for (int row = 0; row < group; ++row)
-        fresh[row] = fma(plan.across[i], extremes.pass(rows[row][i * channels]), fresh[row]);
+  __device__ SumError add(const RollingPlan& plan, const Staged& staged, const StagedRows& rows,
+                          bool has_negative) {
+    int binades = 0;
+    if (plan.weights.spare_binades >= 0 && plan.is_floating) {
+      const unsigned* near = staged.exponents + warp_rank();
+      const unsigned own = __vimax3_u16x2(near[0], near[1], near[2]);
+      binades = Magnitudes::binades_of(__vimax3_u16x2(own, exponents_[0], exponents_[kept - 1]));
+      exponents_[kept - 1] = exponents_[0], exponents_[0] = own;
     }
+    const bool is_exact = binades <= plan.weights.spare_binades;
+    zero_rows_ <<= group;
+    // Later floats may have more binades.
+    const float own = has_negative && (plan.is_floating || !is_exact) ? scan(rows) : 0;
+    const float largest = fmaxf(own, fmaxf(largest_[0], largest_[kept - 1]));
+    largest_[kept - 1] = largest_[0], largest_[0] = own;
+    if (is_exact) return {};
+    // The low word that was dropped is far less than the reach has to spare.
+    return {plan.weights.share, plan.weights.reach * __hiloint2double(__float_as_int(largest), 0)};
   }
 
-  /// Of the windows that end in the last group's rows.
-  __device__ void sum_down(const RollingPlan& plan, double (&values)[group]) const {
-#pragma unroll
-    for (int up = 0; up <= kept_groups * group; ++up) {
-      if (up > 0 && up == plan.carried.problem.window.common.window.height) break;
-#pragma unroll
-      for (int row = 0; row < group; ++row)
-        values[row] = fma(plan.up[up], sums_[kept_groups * group + row - up], up == 0 ? 0 : values[row]);
-    }
-  }
-
-  [[nodiscard]] __device__ Extremes extremes() const {
-    return extremes_[0].with(extremes_[1]).with(extremes_[kept_groups]);
+  /// Whether the window that ends in this row of the group is known to have only zeros.
+  [[nodiscard]] __device__ bool has_only_zeros(int row, int height) const {
+    return (~zero_rows_ >> (group - 1 - row) & ((1U << height) - 1)) == 0;
   }
 
  private:
-  double sums_[(kept_groups + 1) * group]{};
-  Extremes extremes_[kept_groups + 1];
+  /// The high word of the largest finite sample. As floats, those words keep their order, and only others are
+  /// NaN.
+  __device__ float scan(const StagedRows& rows) {
+    float of_row[group] = {};
+    const auto* words = reinterpret_cast<const float*>(rows.first) + 1;
+#pragma unroll 1
+    for (int i = 0; i < rows.width; ++i, words += 2 * rows.channels) {
+#pragma unroll
+      for (int row = 0; row < group; ++row)
+        of_row[row] = fmaxf(of_row[row], fabsf(words[2 * row * staged_columns]));
+    }
+    float largest = 0;
+#pragma unroll
+    for (int row = 0; row < group; ++row)
+      largest = fmaxf(largest, of_row[row]), zero_rows_ |= of_row[row] == 0 ? 1U << (group - 1 - row) : 0;
+    return largest;
+  }
+
+  float largest_[kept]{};
+  unsigned exponents_[kept]{};
+  unsigned zero_rows_ = 0;  ///< The last row has the lowest bit. A window with an infinity is never in doubt.
 };
 
-/// One output, by sums that track their own errors, and if those leave doubt too, by an exact one.
-template <class T>
-__device__ __attribute__((noinline)) void redo(const CarriedProblem& carried, const Tiling& tiling,
-                                               int64_t sample, int64_t y) {
-  const FilterProblem& problem = carried.problem;
-  const WeightedPlane plane = carried.plane(tiling);
-  CheckedSum column;
-  CheckedSum whole;
-  plane.for_each_tap<T>(problem.border, sample, y, [&](T value, int i, int j) {
-    column.add_product<true>(plane.weight_y(j), value);
-    if (j + 1 < plane.window.height) return;
-    whole.add_product<true>(plane.weight_x(i), column.sum);
-    whole.error = fma(double{plane.weight_x(i)}, std::exchange(column, {}).error, whole.error);
-  });
-  if (!FilterEnd(problem).store_if_sure(whole, plane.out, sample, y))
-    store_exact_window<T>(problem, plane, sample, y);
+__device__ void redo(const RollingPlan& plan, const Tiling& tiling, Tile output, bool is_shared) {
+  const WindowedPlane plane(plan.problem, tiling);
+  const double value = redo_window<PixelTypes>(plan.problem, plane, plan.weights, output, is_shared);
+  if (!is_shared || lane_rank() == 0)
+    FilterEnd(plan.problem).store(value, value, plane.out, output.x, output.y);
 }
 
-/// The usual case in half the instructions: no value is in doubt, or is NaN.
-__device__ bool store_if_all_are_plain(const double (&values)[group], double share, double reach,
-                                       std::byte* to, int64_t pitch) {
-  unsigned differences = 0;
-  float total = 0;
-#pragma unroll
-  for (int row = 0; row < group; ++row, to += pitch) {
-    const auto low = static_cast<float>(fma(values[row], 1 - share, -reach));
-    differences |= bits_of(low) ^ bits_of(static_cast<float>(fma(values[row], 1 + share, reach)));
-    total += *reinterpret_cast<float*>(to) = low;
+/// A warp redoes its doubts: a bit for each row of each group of each column. They are dealt out along
+/// diagonals, so that those of one row, or of one column, go to different lanes. While they are few, the
+/// lanes share each.
+__device__ void redo_doubts(const RollingPlan& plan, const Tiling& tiling, Tile corner, int groups,
+                            const uint8_t (&doubts)[most_groups][most_threads]) {
+  constexpr int few_lanes = 4;
+  const auto column_in = [](int turn) {
+    return warp_rank() * warp_size + ((lane_rank() - turn) & (warp_size - 1));
+  };
+  unsigned rows = 0;
+#pragma unroll 1
+  for (int turn = -1;;) {
+    __syncwarp();
+    while (rows == 0 && ++turn < groups) rows = doubts[turn][column_in(turn)];
+    const unsigned lanes = __ballot_sync(all_lanes, rows != 0);
+    if (lanes == 0) return;
+    const bool is_shared = __popc(lanes) <= few_lanes;
+    const int source = is_shared ? __ffs(static_cast<int>(lanes)) - 1 : lane_rank();
+    const int x = __shfl_sync(all_lanes, column_in(turn), source);
+    const int y = __shfl_sync(all_lanes, turn * group + __ffs(static_cast<int>(rows)) - 1, source);
+    if (is_shared || rows != 0) redo(plan, tiling, {corner.x + x, corner.y + y}, is_shared);
+    if (source == lane_rank()) rows &= rows - 1;
   }
-  return differences == 0 && !isnan(total);
 }
 
-/// Stores the values whose bits are `wanted`, and returns a bit for each that is in doubt.
-template <class Out>
-__device__ unsigned store(const RollingPlan& plan, const double (&values)[group], Extremes extremes,
-                          unsigned wanted, std::byte* to, int64_t pitch) {
-  const double reach = extremes.signs < 0 ? plan.reach * extremes.largest : 0;
-  if constexpr (std::is_same_v<Out, float>) {
-    if (wanted == (1U << group) - 1 && store_if_all_are_plain(values, plan.share, reach, to, pitch)) return 0;
-  }
-  Out samples[group];
-  const unsigned doubts = narrow_checked(values, plan.share, reach, plan.carried.problem.rounding, samples);
-#pragma unroll
-  for (int row = 0; row < group; ++row, to += pitch) {
-    if ((wanted >> row & 1) != 0) *reinterpret_cast<Out*>(to) = samples[row];
-  }
-  return doubts & wanted;
-}
-
-template <class T, int kept_groups>
-__global__ void PIXELPROOF_BOUNDS(usual_threads, 2)
+/// A type that is `Known` is that of the input and the output.
+template <class Sums, class Known>
+__global__ void PIXELPROOF_BOUNDS(most_threads, 2)
     filter_columns(const __grid_constant__ RollingPlan plan, const __grid_constant__ Tiling tiling) {
-  constexpr int bytes = sizeof(T);
-  const FilterProblem& problem = plan.carried.problem;
+  __shared__ Staged two_groups[2];
+  __shared__ uint8_t doubts[most_groups][most_threads];
+  const FilterProblem& problem = plan.problem;
   const Window window = problem.window.common.window;
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());
-  const int readable = (usual_threads + halo_of(problem)) * bytes;
-  uint4* ring_vectors = held_in_register(dynamic_shared<uint4>());
-  auto* ring = reinterpret_cast<uint8_t*>(ring_vectors);
-  for (int i = thread_rank(); i < Bands<T>::ring_bytes(readable) / vector_bytes; i += usual_threads)
-    ring_vectors[i] = {};
+  Staged* staged = held_in_register(two_groups);
+  uint8_t* own_doubts = held_in_register(doubts[0]) + thread_rank();
+  // No thread stages the columns past the block's.
+  if (thread_rank() < 4) staged[thread_rank() % 2].exponents[blockDim.x / warp_size + thread_rank() / 2] = 0;
+  if (warp_rank() == 0) {
+#pragma unroll
+    for (int row = 0; row < 2 * group; ++row)
+      staged[row / group].samples[row % group][blockDim.x + lane_rank()] = 0;
+  }
 
   tiling.for_each(out.row_samples(), out.height, [&](Tile tile) {
-    const auto outputs = static_cast<int>(lesser<int64_t>(usual_threads, out.row_samples() - tile.x));
+    const auto outputs = static_cast<int>(lesser<int64_t>(tiling.width(), out.row_samples() - tile.x));
     const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y));
-    __syncthreads();
-    Bands<T> bands(in, problem.border,
-                   {(tile.x - window.anchor_x * in.channels) * bytes, tile.y - window.anchor_y},
-                   (outputs + halo_of(problem)) * bytes, rows + window.height - 1, readable, ring);
-    RowSums<kept_groups> sums;
-    std::byte* to =
-        out.row<std::byte>(tile.y + 1 - window.height) + (tile.x + thread_rank()) * size_of(problem.out.type);
+    const int columns = outputs + (window.width - 1) * in.channels;
+    const int groups = ceil_div(rows + window.height - 1, group);
+    ColumnFeed<group, Known> feed(
+        in, problem.border, plan.sample_bytes,
+        {tile.x - window.anchor_x * in.channels + lesser(thread_rank(), columns - 1),
+         tile.y - window.anchor_y},
+        groups);
+    const Tile corner{tile.x, tile.y + 1 - window.height};
+    std::byte* to = out.row<std::byte>(corner.y) + (tile.x + thread_rank()) * size_of(problem.out.type);
+    const unsigned own_rows = thread_rank() < outputs ? (1U << group) - 1 : 0;
+    const bool has_outputs = __any_sync(all_lanes, own_rows != 0);
+    unsigned any_doubts = 0;
+    Sums sums;
+    RecentSamples<Sums::kept> recent;
+    __syncthreads();  // The last tile may still be in use.
 #pragma unroll 1
-    for (int top = 0, y = 1 - window.height; y < rows; top += group, y += group, to += group * out.pitch) {
-      const int band = top / Bands<T>::rows;
-      if (top % Bands<T>::rows == 0) bands.advance(band);
-      if (thread_rank() >= outputs) continue;
-      sums.template add_group<T>(plan, in.channels, [&](int row) {
-        return reinterpret_cast<const T*>(ring + bands.place(band, top % Bands<T>::rows + row)) +
-               thread_rank();
-      });
-      if (y + group <= 0) continue;
-      double values[group];
-      sums.sum_down(plan, values);
-      const unsigned wanted = ((1U << lesser(rows - y, group)) - 1) & ~0U << greater(-y, 0);
-      unsigned doubts = 0;
-      on_type(problem.out.type, [&]<class Out>(Out) {
-        doubts = store<Out>(plan, values, sums.extremes(), wanted, to, out.pitch);
-      });
-#pragma unroll 1
-      for (; doubts != 0; doubts &= doubts - 1)
-        redo<T>(plan.carried, tiling, tile.x + thread_rank(),
-                tile.y + y + __ffs(static_cast<int>(doubts)) - 1);
+    for (int turn = 0; turn < groups; ++turn, to += group * out.pitch) {
+      // 1. Stage a group of rows, and ask for the next.
+      const bool is_negative = stage<Known>(plan, feed.samples(), staged[turn & 1]);
+      feed.advance();
+      const bool has_negative = __syncthreads_or(is_negative || plan.weights.is_signed) != 0;
+      if (!has_outputs) continue;
+
+      // 2. Sum.
+      const StagedRows own{staged[turn & 1].samples[0] + thread_rank(), window.width, in.channels};
+      const SumError error = recent.add(plan, staged[turn & 1], own, has_negative);
+      double complete[group];
+      sums.add(plan.weights, own, complete);
+
+      // 3. Store, and note what is in doubt.
+      const int y = turn * group + 1 - window.height;
+      const unsigned wanted = own_rows & ((1U << lesser(rows - y, group)) - 1) & ~0U << greater(-y, 0);
+      unsigned samples[group];
+      unsigned own_doubt = plan.end.template narrow<Known>(complete, error, samples) & wanted;
+      if (own_doubt != 0) [[unlikely]] {
+#pragma unroll
+        for (int row = 0; row < group; ++row) {
+          if ((own_doubt >> row & 1) != 0 && recent.has_only_zeros(row, window.height))
+            samples[row] = 0, own_doubt ^= 1U << row;
+        }
+      }
+      any_doubts |= own_doubts[turn * most_threads] = own_doubt;
+      plan.end.template store_column<Known>(samples, wanted, to, out.pitch);
     }
+    // 4. Redo that: only now, when the loop's registers are free.
+    if (__any_sync(all_lanes, any_doubts != 0)) redo_doubts(plan, tiling, corner, groups, doubts);
   });
 }
 
-using Inputs = Types<Type::u8, Type::u16, Type::s16, Type::f32, Type::f16>;
+/// Only short windows gain much from knowing their type.
+template <template <int> class Sums>
+auto kernel_for(const FilterProblem& problem) {
+  const auto is_all = [&](Type type) { return problem.in.type == type && problem.out.type == type; };
+  if (problem.on_host->window.height > group + 1)
+    return is_all(Type::f32) ? filter_columns<Sums<2>, float> : filter_columns<Sums<2>, void>;
+  if (is_all(Type::f32)) return filter_columns<Sums<1>, float>;
+  return is_all(Type::u16) ? filter_columns<Sums<1>, std::uint16_t> : filter_columns<Sums<1>, void>;
+}
+
+/// Equal strips of whole sectors, in the fewest warps.
+int strip_width(int64_t row, int halo, int out_bytes) {
+  const int sector = 32 / out_bytes;
+  const int widest = (most_threads - halo) / sector * sector;
+  return static_cast<int>(ceil_div<int64_t>(ceil_div(row, ceil_div<int64_t>(row, widest)), sector) * sector);
+}
 
 void run(const FilterProblem& problem, Context& context) {
-  const Weights& weights = *problem.on_host;
-  const Window window = weights.window;
-  RollingPlan plan{.carried = {problem, context}, .share = (window.width + window.height + 8) * 0x1p-52};
-  std::copy_n(weights.values, window.width, plan.across);
-  for (int up = 0; up < window.height; ++up)
-    plan.up[up] = double{weights.values[window.width + window.height - 1 - up]} / problem.divisor;
-  plan.reach =
-      plan.share * std::reduce(plan.across, plan.across + longest) * std::reduce(plan.up, plan.up + longest);
+  const Window window = problem.on_host->window;
+  const Type type = problem.in.type;
+  RollingPlan plan{.problem = problem,
+                   .sample_bytes = size_of(type),
+                   .end = DoubleEnd(problem, 1.0 / problem.divisor),
+                   .weights = RollingWeights(problem),
+                   .is_floating = is_floating(type)};
+  plan.problem.window = {.common = {.window = window}};
 
-  with_type_among(Inputs{}, problem.in.type, [&]<class T>(T) {
-    const auto kernel = window.height <= group + 1 ? filter_columns<T, 1> : filter_columns<T, 2>;
-    constexpr int band = Bands<T>::rows;
-    const std::size_t shared = Bands<T>::ring_bytes((usual_threads + halo_of(problem)) * sizeof(T));
-    const int rows = strip_height(problem.out, usual_threads,
-                                  resident_blocks(context, kernel, usual_threads, shared), band, 256);
-    const int above = window.height - 1;
-    const Tiling tiling =
-        Tiling::of_samples(problem.out, usual_threads, ceil_div(rows + above, group) * group - above);
-    launch(context, {tiling.blocks(), usual_threads, shared}, kernel, plan, tiling);
-  });
+  const auto kernel = problem.separable ? kernel_for<LineSums>(problem) : kernel_for<TableSums>(problem);
+  const int channels = problem.in.plane_channels();
+  const int halo = (window.width - 1) * channels;
+  const int width = strip_width(int64_t{problem.out.widest} * channels, halo, size_of(problem.out.type));
+  const int threads = ceil_div(width + halo, warp_size) * warp_size;
+  const int rows = strip_height(problem.out, width, resident_blocks(context, kernel, threads), 2, 208);
+  const int above = window.height - 1;
+  const Tiling tiling = Tiling::of_samples(
+      problem.out, width, lesser(ceil_div(rows + above, group), most_groups) * group - above);
+  launch(context, {tiling.blocks(), static_cast<unsigned>(threads)}, kernel, plan, tiling);
 }
 
 bool accepts(const FilterProblem& problem) {
-  if (!problem.separable || problem.window.varies || problem.in.type == Type::s32 || problem.delta != 0)
-    return false;
-  const Window window = problem.on_host->window;
-  const std::size_t shared =
-      Bands<float>::ring_bytes((usual_threads + halo_of(problem)) * size_of(problem.in.type));
-  return greater(window.width, window.height) <= longest &&
-         shared + Bands<float>::table_bytes() + 256 <= most_shared_bytes() &&
-         std::ranges::min(std::span(problem.on_host->values, problem.count_of(window))) >= 0;
+  return !problem.window.varies && problem.delta == 0 &&
+         greater(problem.on_host->window.width, problem.on_host->window.height) <= RollingWeights::longest;
 }
 
 const FilterAndGaussian<accepts, run> registered({
     .name = "rolling-double",
-    .idea =
-        "A thread walks down one column, and keeps its sums along the rows in doubles, under an error bound.",
-    .inputs = "any type but s32, with one set of separable host weights of up to 17 a side that are not "
-              "negative; no delta",
+    .idea = "A thread walks down one column, and keeps its windows' sums in doubles, under an error bound.",
+    .inputs = "one set of host weights of up to 17 a side; no delta",
     .aim = {{"delta", ""}},
     .takes_f16 = true,
 });

@@ -37,6 +37,15 @@ class Magnitudes {
     return {static_cast<int>(largest_ >> 24) - 127, static_cast<int>(smallest_ >> 24) - 150};
   }
 
+  /// The warp's span in two halves of a word. Of several such words, the greatest halves make their span.
+  [[nodiscard]] __device__ unsigned exponents_over_warp() const {
+    return (greatest_among(all_lanes, largest_) >> 24 << 16) | ~least_among(all_lanes, smallest_) >> 24;
+  }
+  /// By how many bits that span is wider than one sample's.
+  __device__ static int binades_of(unsigned halves) {
+    return static_cast<int>((halves >> 16) + (halves & 0xffff)) - 256;
+  }
+
  private:
   unsigned largest_ = 0;     ///< With one added to its exponent, so that the highest wraps around.
   unsigned smallest_ = ~0U;  ///< Less one, so that zeros do not count.

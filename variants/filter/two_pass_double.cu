@@ -9,6 +9,7 @@
 // serves the band. A sum in doubt is redone along its row, tracking what rounds; and only then from the
 // samples.
 #include "variants/filter/both_operators.cuh"
+#include "variants/filter/double_end.cuh"
 #include "variants/filter/ring_sums.cuh"
 #include "variants/filter/span.cuh"
 #include "variants/filter/warp_redo.cuh"
@@ -140,8 +141,8 @@ class Band {
   }
 
   /// Puts the results of one item in shared memory, and returns a bit for each that is in doubt.
-  [[nodiscard]] __device__ unsigned sum_row(int item, const DoubleDivider& divide, double share,
-                                            double reach) const {
+  [[nodiscard]] __device__ unsigned sum_row(int item, const DoubleDivider& divide, const DoubleEnd& ending,
+                                            SumError error) const {
     const int channels = plane_.in.channels;
     const int2 first = place_of(item, 0);
     double values[ring_length];
@@ -152,14 +153,10 @@ class Band {
     add_along([](int i) { return dynamic_shared<double>()[i]; }, plane_.window.width, values, [] {},
               [&](int /*k*/) { return *std::exchange(next, next + channels); });
     if (problem_.divisor != 1) divide.finite_to_odd(values);
-    unsigned doubts = 0;
-    on_type(problem_.out.type, [&]<class T>(T) {
-      T samples[ring_length];
-      doubts = narrow_checked(values, share, reach, problem_.rounding, samples);
+    unsigned samples[ring_length];
+    const unsigned doubts = ending.narrow(values, error, samples);
 #pragma unroll
-      for (int k = 0; k < ring_length; ++k)
-        layout_.results(first.y)[first.x + k * channels] = bits_of(samples[k]);
-    });
+    for (int k = 0; k < ring_length; ++k) layout_.results(first.y)[first.x + k * channels] = samples[k];
     return doubts;
   }
 
@@ -247,7 +244,7 @@ __device__ __attribute__((noinline)) void redo(const CarriedProblem& carried, co
 
 __global__ void PIXELPROOF_BOUNDS(usual_threads, 3)
     filter_two_passes(const __grid_constant__ CarriedProblem carried, const __grid_constant__ Tiling tiling,
-                      Layout layout, DoubleDivider divide) {
+                      Layout layout, DoubleDivider divide, DoubleEnd ending) {
   __shared__ int extreme_words[2 + warps][3];  // Shared memory takes no type that has an initialiser.
   auto* of_weights = reinterpret_cast<Extremes*>(extreme_words);
   Extremes* of_samples = of_weights + 2;
@@ -289,7 +286,7 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, 3)
 #pragma unroll 1
       for (int item = thread_rank(), bit = 0; band.place_of(item, 0).x < outputs;
            item += usual_threads, bit += ring_length)
-        doubts |= band.sum_row(item, divide, share, is_signed ? divide(error) : 0) << bit;
+        doubts |= band.sum_row(item, divide, ending, {share, is_signed ? divide(error) : 0}) << bit;
       const bool has_doubts = __syncthreads_or(static_cast<int>(doubts)) != 0;
 
       // 4. Store, and mend.
@@ -320,7 +317,8 @@ void run(const FilterProblem& problem, Context& context) {
   const int height = bands < 64 * context.multiprocessors() ? band_rows : 4 * band_rows;
   const Tiling tiling = Tiling::of_samples(problem.out, width, height);
   launch(context, {tiling.blocks(), usual_threads, layout.bytes()}, filter_two_passes,
-         CarriedProblem(problem, context), tiling, layout, DoubleDivider(problem.divisor));
+         CarriedProblem(problem, context), tiling, layout, DoubleDivider(problem.divisor),
+         DoubleEnd(problem));
 }
 
 bool accepts(const FilterProblem& problem) {

@@ -46,9 +46,16 @@ struct WeightedPlane : WindowedPlane {
   [[nodiscard]] __device__ double product(int i, int j) const {
     return separable_ ? double{weight_x(i)} * weight_y(j) : weight(i, j);
   }
+  /// Likewise, as a function of j.
+  [[nodiscard]] __device__ auto column(int i) const {
+    const int step = (separable_ ? 1 : window.width) * (flip_ ? -1 : 1);
+    const float* first =
+        separable_ ? &among(window.height, values_ + window.width, 0) : &among(area(), values_, i);
+    return [=, factor = separable_ ? double{weight_x(i)} : 1](int j) { return factor * first[j * step]; };
+  }
 
  private:
-  [[nodiscard]] __device__ float among(int count, const float* values, int index) const {
+  [[nodiscard]] __device__ const float& among(int count, const float* values, int index) const {
     return values[flip_ ? count - 1 - index : index];
   }
 
