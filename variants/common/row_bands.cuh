@@ -1,4 +1,5 @@
-// A block's strip of a plane, with its border, copied into shared memory some bands ahead of use.
+// A block's strip of a plane of bytes, with its border, copied into shared memory some bands ahead of use. A
+// team of neighbouring lanes has one row of each band.
 #pragma once
 
 #include "variants/common/border.cuh"
@@ -7,168 +8,200 @@
 
 namespace pixelproof {
 
-/// `Bits` is the unsigned type of a sample.
-template <int threads, class Bits = uint8_t>
-class RowBands {
- public:
-  static constexpr int rows = 16;
-  static constexpr int depth = 4;
+/// The shared memory of `RowBands`: its rows, and then a word for each byte of a row.
+struct RingShape {
+  static constexpr int depth = 3;
+
+  int row_bytes, bytes;
 
   /// A row is copied as it lies, so it starts up to 15 bytes in. An odd number of vectors spreads the banks.
-  __host__ __device__ static constexpr int row_bytes(int readable) {
-    return ((ceil_div(readable, vector_bytes) + 1) | 1) * vector_bytes;
-  }
-  __host__ __device__ static constexpr int ring_bytes(int readable) {
-    return depth * rows * row_bytes(readable);
+  RingShape(int readable, int band_rows)
+      : row_bytes(((ceil_div(readable, vector_bytes) + 1) | 1) * vector_bytes),
+        bytes(depth * band_rows * row_bytes + ceil_div(readable, 4) * vector_bytes) {}
+};
+
+template <int threads, int rows>
+class RowBands {
+ public:
+  static constexpr std::size_t table_bytes() { return depth * rows * sizeof(int); }
+
+  /// The whole block gives the ring its first values, some barrier before it is used.
+  __device__ static void clear(const RingShape& shape, uint8_t* ring) {
+    for (int i = thread_rank(); i < shape.bytes / vector_bytes; i += threads)
+      reinterpret_cast<uint4*>(ring)[i] = {};
   }
 
-  static constexpr std::size_t table_bytes() { return sizeof(Tables); }
-
-  /// The strip has `bytes` of each of `height` rows, from `corner`, whose x counts bytes. Bytes past those,
-  /// up to `readable`, hold anything. The whole block constructs it, once the ring is out of use.
+  /// The strip has `bytes` of each of `height` rows, from `corner`. The rest of the ring has any samples.
+  /// The whole block constructs it, once the ring is out of use.
   __device__ RowBands(const Plane& in, const BorderRule& border, Tile corner, int bytes, int height,
-                      int readable, uint8_t* ring)
+                      const RingShape& shape, uint8_t* ring)
       : in_(in),
         border_(border),
+        shape_(shape),
         corner_(corner),
         ring_(ring),
         bytes_(bytes),
         height_(height),
-        row_bytes_(row_bytes(readable)),
         before_(static_cast<int>(lesser<int64_t>(corner.x, vector_bytes - 1))),
-        room_(static_cast<int>(
-            lesser<int64_t>(in.row_samples() * sample_bytes - corner.x, bytes + vector_bytes - 1))),
-        tables_(*held_in_register(&shared_tables())) {
-    const int64_t y = corner.y + thread_rank() / team;
-    const auto first = static_cast<int>(ceil_div<int64_t>(greater<int64_t>(-y, 0), rows));
-    const int64_t left = lesser(in.height - y, corner.y + height - y);
-    const Row row = row_at(in.row<uint8_t>(y), 0, 0);
-    tables_.copies[thread_rank()] = copies_of(row);
-    tables_.inside[thread_rank()] = {
-        row.place, first, static_cast<unsigned>(greater<int64_t>(ceil_div<int64_t>(left, rows) - first, 0)),
-        before_ < vector_bytes - 1 || room_ < bytes + vector_bytes - 1 ||
-            (border.mode == BorderMode::constant && (corner.y < 0 || corner.y + height > in.height))};
+        room_(static_cast<int>(lesser<int64_t>(in.row_samples() - corner.x, bytes_ + vector_bytes - 1))),
+        has_edges_(before_ < vector_bytes - 1 || room_ < bytes_ + vector_bytes - 1 ||
+                   (border.mode == BorderMode::constant && (corner.y < 0 || corner.y + height > in.height))),
+        places_(held_in_register(shared_places())) {
+    first_inside_ = static_cast<int>(ceil_div<int64_t>(greater<int64_t>(-corner.y, 0), rows));
+    inside_ =
+        greater(static_cast<int>(lesser<int64_t>(in.height - corner.y, height)) / rows - first_inside_, 0);
+    next_ = copies_of(row_at(in.row<uint8_t>(corner.y + own_row()), true));
 #pragma unroll 1
-    for (int band = 0; band < depth - 1; ++band) request(band);
+    for (int band = 0; band < depth - 1; ++band) request(band, band);
+    if (has_edges_) map_columns();
   }
 
-  /// The whole block waits for the next band, and is done with the last.
-  __device__ void advance(int band) {
+  /// The whole block waits for the next band, and is done with the last. Returns where the band's rows start,
+  /// in bytes from the ring's start.
+  __device__ const int* advance(int band) {
+    const int last_slot = slot_;
+    slot_ = slot_ + 1 == depth ? 0 : slot_ + 1;
     finish_copies_except<depth - 2>();
-    if (tables_.inside[thread_rank()].has_edges) fill_edges(band);
+    if (has_edges_) [[unlikely]]
+      fill_edges(band);
     __syncthreads();
-    request(band + depth - 1);
+    request(band + depth - 1, last_slot);
+    return places_ + slot_ * rows;
   }
-
-  /// Where a row starts, in bytes from the ring's start.
-  [[nodiscard]] __device__ int place(int band, int row) const { return tables_.places[slot_of(band) + row]; }
 
  private:
+  static constexpr int depth = RingShape::depth;
   static constexpr int team = threads / rows;
-  static constexpr int sample_bytes = sizeof(Bits);
+  static constexpr int constant_column = INT32_MIN;
 
-  /// This thread's row. Whole vectors bring its bytes from `first` to `end` - 1.
+  /// Whole vectors bring a row's bytes from `first` to `end` - 1. `from` is null for a row of the constant.
   struct Row {
     const uint8_t* from;
-    int source, place, first, end;
-    bool is_needed;
+    int first, end;
   };
 
-  /// This thread's first vector of a row, and how many bytes there are from it on.
-  struct alignas(uint4) Copies {
+  /// This thread's first vector of a row, and how many bytes there are from it on. Places are those of slot
+  /// 0.
+  struct Copies {
     const uint8_t* from;
-    int to, bytes;
+    int row_place, place, bytes;
   };
 
-  /// The bands in which a thread's row is inside the plane. It is aligned alike in all, so only those of band
-  /// 0 are worked out. Kept in registers, they would be worked out again for every band.
-  struct alignas(uint4) Inside {
-    int place, first_band;
-    unsigned bands;
-    bool has_edges;
-  };
-
-  struct Tables {
-    Copies copies[threads];
-    Inside inside[threads];
-    int places[depth * rows];
-  };
-
-  __device__ static Tables& shared_tables() {
-    __shared__ Tables tables;
-    return tables;
+  __device__ static int* shared_places() {
+    __shared__ int places[depth * rows];
+    return places;
   }
 
-  __device__ static int slot_of(int band) { return (band & (depth - 1)) * rows; }
+  __device__ static int own_row() { return static_cast<int>(threadIdx.x / team); }
+  __device__ static int team_rank() { return static_cast<int>(threadIdx.x % team); }
 
-  __device__ static Copies copies_of(const Row& row) {
-    const int at = row.first + thread_rank() % team * vector_bytes;
-    return {row.from + at, row.place + at, row.is_needed ? row.end - at : 0};
-  }
-
-  [[nodiscard]] __device__ Row locate(int band) const {
-    const int source = border_index(corner_.y + band * rows + thread_rank() / team, in_.height, border_.mode);
-    return row_at(in_.row<uint8_t>(source), source, band);
-  }
-
-  [[nodiscard]] __device__ Row row_at(const uint8_t* start, int source, int band) const {
-    const int own = thread_rank() / team;
+  [[nodiscard]] __device__ Row row_at(const uint8_t* start, bool is_copied) const {
     const uint8_t* from = start + corner_.x;
     const int skew = misalignment(from);
     const int first = ((skew - before_ + vector_bytes - 1) & -vector_bytes) - skew;
     const int end = ((skew + room_) & -vector_bytes) - skew;
-    return {from,
-            source,
-            (slot_of(band) + own) * row_bytes_ + skew,
-            first,
-            source == outside ? first : greater(end, first),
-            band * rows + own < height_};
+    return is_copied ? Row{from, first, greater(end, first)} : Row{};
   }
 
-  __device__ void request(int band) {
-    const Inside inside = tables_.inside[thread_rank()];
-    Copies own = tables_.copies[thread_rank()];
-    own.from += band * (rows * in_.pitch), own.to += slot_of(band) * row_bytes_;
-    int place = inside.place + slot_of(band) * row_bytes_;
-    if (static_cast<unsigned>(band - inside.first_band) >= inside.bands) {
-      const Row row = locate(band);
-      own = copies_of(row), place = row.place;
-    }
-    if (thread_rank() % team == 0) tables_.places[slot_of(band) + thread_rank() / team] = place;
-    const auto copy = [&](int offset) {
-      start_copy(reinterpret_cast<uint4*>(ring_ + own.to + offset),
-                 reinterpret_cast<const uint4*>(own.from + offset));
-    };
-    constexpr int stride = team * vector_bytes;
-    if (own.bytes > 0) copy(0);
-    if (own.bytes > stride) copy(stride);
+  [[nodiscard]] __device__ Row row_of(int band) const {
+    const int below = band * rows + own_row();
+    const int source = below < height_ ? border_index(corner_.y + below, in_.height, border_.mode) : outside;
+    return row_at(in_.row<uint8_t>(source), source != outside);
+  }
+
+  [[nodiscard]] __device__ Copies copies_of(const Row& row) const {
+    const int place = own_row() * shape_.row_bytes + misalignment(row.from);
+    const int at = row.first + team_rank() * vector_bytes;
+    return {row.from + at, place, place + at, row.end - at};
+  }
+
+  __device__ void request(int band, int slot) {
+    const auto start = [&](const Copies& own) {
+      const int offset = slot * rows * shape_.row_bytes;
+      if (team_rank() == 0) places_[slot * rows + own_row()] = own.row_place + offset;
+      const auto copy = [&](int at) {
+        start_copy(reinterpret_cast<uint4*>(ring_ + own.place + offset + at),
+                   reinterpret_cast<const uint4*>(own.from + at));
+      };
+      constexpr int stride = team * vector_bytes;
+      constexpr int usual = 3;
+#pragma unroll
+      for (int at = 0; at < usual * stride; at += stride) {
+        if (at < own.bytes) copy(at);
+      }
 #pragma unroll 1
-    for (int offset = 2 * stride; offset < own.bytes; offset += stride) copy(offset);
+      for (int at = usual * stride; shape_.row_bytes > usual * stride && at < own.bytes; at += stride)
+        copy(at);
+    };
+    // A thread's row is aligned alike in all the bands that lie inside the plane.
+    if (static_cast<unsigned>(band - first_inside_) < static_cast<unsigned>(inside_)) [[likely]] {
+      start(next_);
+    } else if (band * rows < height_) {
+      start(copies_of(row_of(band)));
+    }
+    next_.from += rows * in_.pitch;
     group_copies();
   }
 
-  /// The copies have by now brought most of these bytes into the cache.
-  __device__ void fill_edges(int band) {
-    const Row row = locate(band);
-    if (!row.is_needed) return;
-    const int head = lesser(greater(row.first, 0), bytes_);
-    const int resume = greater(row.end, head);
+  /// For each sample of a row, how many pixels further on its source lies.
+  [[nodiscard]] __device__ int* moves() const {
+    return reinterpret_cast<int*>(ring_ + depth * rows * shape_.row_bytes);
+  }
+
+  /// Samples before the row's start count from this many pixels earlier.
+  static constexpr int64_t lead_pixels = 1 << 10;
+
+  __device__ void map_columns() const {
 #pragma unroll 1
-    for (int single = thread_rank() % team * sample_bytes; single < head + greater(bytes_ - resume, 0);
-         single += team * sample_bytes) {
-      const int at = single < head ? single : resume + single - head;
-      *reinterpret_cast<Bits*>(ring_ + row.place + at) =
-          Column<Bits>(in_, border_, (corner_.x + at) / sample_bytes)[row.source];
+    for (int i = thread_rank(); i < bytes_; i += threads) {
+      const int64_t x = over_channels(corner_.x + i + lead_pixels * in_.channels, in_.channels) - lead_pixels;
+      const int source = border_index(x, in_.width, border_.mode);
+      moves()[i] = source == outside ? constant_column : static_cast<int>(source - x);
+    }
+    __syncthreads();
+  }
+
+  /// The bytes that no vector brought. Most have a source that one did; the rest are in the cache by now.
+  __device__ void fill_edges(int band) const {
+    __syncwarp();
+    if (band * rows + own_row() >= height_) return;
+    const Row row = row_of(band);
+    uint8_t* staged = ring_ + slot_ * rows * shape_.row_bytes + copies_of(row).row_place;
+    const int head = lesser(greater(row.first, 0), bytes_);
+    const int skipped = greater(lesser(row.end, bytes_) - head, 0);
+    const auto place_of_single = [&](int single) { return single < head ? single : single + skipped; };
+    const auto load = [&](int place) {
+      const int move = moves()[place];
+      if (move == constant_column || row.from == nullptr) {
+        const auto sample = static_cast<uint64_t>(corner_.x + place + lead_pixels * in_.channels);
+        const auto channel = static_cast<int>(sample - over_channels(sample, in_.channels) * in_.channels);
+        return border_value<uint8_t>(border_, in_.first_channel + channel);
+      }
+      const int64_t at = add_wide_product(place, move, in_.channels);
+      return (at >= row.first && at < row.end ? staged : row.from)[at];
+    };
+#pragma unroll 1
+    for (int single = team_rank(); single < bytes_ - skipped; single += 2 * team) {
+      const bool has_two = single + team < bytes_ - skipped;
+      const uint8_t one = load(place_of_single(single));
+      const uint8_t other = has_two ? load(place_of_single(single + team)) : 0;
+      staged[place_of_single(single)] = one;
+      if (has_two) staged[place_of_single(single + team)] = other;
     }
   }
 
   const Plane& in_;
   const BorderRule& border_;
+  const RingShape& shape_;
   Tile corner_;
   uint8_t* ring_;
-  int bytes_, height_, row_bytes_;
+  int bytes_, height_;
   int before_, room_;  ///< A copy may start so far before the strip, and reach so far from its start.
-  Tables& tables_;
+  bool has_edges_;
+  int* places_;
+  int first_inside_, inside_;  ///< The bands whose rows are all needed, and all inside the plane.
+  int slot_ = depth - 1;
+  Copies next_;
 };
 
 }  // namespace pixelproof

@@ -1,5 +1,5 @@
-// Both passes as products of byte matrices. A block walks down a strip in bands of 16 rows; a warp has 32
-// columns.
+// Both passes as products of byte matrices. A block walks down a strip in stages of two bands of 16 rows; a
+// warp has 32 columns.
 //
 //     along    weights x samples: 3 products, one for each byte of a weight, give exact sums of 4 bytes
 //     down     weights x those bytes, straight from the registers where the first pass left them
@@ -7,14 +7,14 @@
 //                       byte of a sum   3 2 1 0
 //     byte of a weight  2               # # # .     # always
 //                       1               # # . .     . only for a patch of 16 x 16 in which those leave a
-//                       doubt 0               # . . .
+//                       0               # . . .     doubt
 //
 // With all twelve, a Gaussian is exact, so flat areas and ties cost no redo.
 #include "runtime/tensor_cores.cuh"
 #include "variants/common/row_bands.cuh"
 #include "variants/filter/both_operators.cuh"
 #include "variants/filter/smoothing_plan.hpp"
-#include "variants/filter/warp_redo.cuh"
+#include "variants/filter/smoothing_redo.cuh"
 
 namespace pixelproof::tensor_separable_filter {
 namespace {
@@ -24,6 +24,11 @@ constexpr int patches = 2;  ///< For each warp.
 constexpr int digits = 3;
 constexpr int sum_bytes = 4;
 constexpr int step_length = 32;  ///< What a product sums over.
+constexpr int step_vectors = digits * warp_size;
+constexpr int threads = 128;
+constexpr int strip_width = threads / warp_size * patches * side;
+constexpr int stage_rows = 2 * side;
+constexpr int most_redone_stages = 16;  ///< Of a tile that may leave doubts.
 
 __host__ __device__ constexpr int steps_for(int span) { return ceil_div(side + span - 1, step_length); }
 
@@ -31,7 +36,9 @@ __host__ __device__ constexpr int steps_for(int span) { return ceil_div(side + s
 struct Smoothing {
   CarriedProblem carried;
   Varying<SmoothingPlan> plans;
+  RingShape ring;
   int steps_along;
+  bool may_redo;
 };
 
 /// A lane's part of one band of a patch's first sums: by half of the columns, then by byte. A word has rows 2
@@ -66,45 +73,47 @@ __device__ unsigned joined(int low, int middle, int high) {
   return (static_cast<unsigned>(high) * 256 + middle) * 256 + low;
 }
 
-/// The first pass. `places` are where this lane's rows g and g + 8 start, for its warp.
-__device__ void sum_along(const uint8_t* ring, const int (&places)[2], const uint4* matrices, int steps,
+/// The first pass. `rows` are where this lane's rows g and g + 8 start, for its warp, in `ring`.
+template <bool is_aligned>
+__device__ void sum_along(const uint8_t* ring, int2 rows, const uint4* matrices, int steps,
                           RowSums (&bytes)[patches]) {
-  unsigned sums[patches][2][4];  // By half of the columns, then by row.
-  const bool is_aligned = __all_sync(all_lanes, ((places[0] | places[1]) & 3) == 0);
+  const auto read = [&](int half, int at) {
+    const int place = half == 0 ? rows.x : rows.y;
+    const unsigned* words = reinterpret_cast<const unsigned*>(ring + (is_aligned ? place : place & -4)) + at;
+    return is_aligned ? words[0] : __funnelshift_r(words[0], words[1], 8 * place);
+  };
+  int4 planes[patches][2][digits];
+  const auto add_step = [&](int step, bool is_first) {
+    uint2 samples[patches][2];
 #pragma unroll
-  for (int half = 0; half < 2; ++half) {
-    const unsigned* words = reinterpret_cast<const unsigned*>(ring + (places[half] & -4)) + lane_t();
-    const auto read = [&](int at) {
-      return is_aligned ? words[at] : __funnelshift_r(words[at], words[at + 1], 8 * places[half]);
-    };
-    int4 planes[patches][digits];
-    unsigned last = read(0);
-    const auto add_step = [&](int step, bool is_first) {
-      const unsigned samples[] = {last, read(8 * step + 4), read(8 * step + 8)};
-      last = samples[2];
+    for (int i = 0; i < 2 * patches; ++i)
+      samples[i / 2][i % 2] = {read(i % 2, 8 * step + i / 2 * 4), read(i % 2, 8 * step + i / 2 * 4 + 4)};
 #pragma unroll
-      for (int digit = 0; digit < digits; ++digit) {
-        const uint4 weights = matrices[(step * digits + digit) * warp_size];
+    for (int digit = 0; digit < digits; ++digit) {
+      const uint4 weights = matrices[(step * digits + digit) * warp_size];
 #pragma unroll
-        for (int patch = 0; patch < patches; ++patch)
-          planes[patch][digit] = multiply_unsigned(weights, {samples[patch], samples[patch + 1]},
-                                                   is_first ? int4{} : planes[patch][digit]);
+      for (int i = 0; i < 2 * patches; ++i) {
+        int4& plane = planes[i / 2][i % 2][digit];
+        plane = multiply_unsigned(weights, samples[i / 2][i % 2], is_first ? int4{} : plane);
       }
-    };
-    add_step(0, true);
-#pragma unroll 1
-    for (int step = 1; step < steps; ++step) add_step(step, false);
-#pragma unroll
-    for (int patch = 0; patch < patches; ++patch) {
-      const auto& [low, middle, high] = planes[patch];
-      sums[patch][0][2 * half] = joined(low.x, middle.x, high.x);
-      sums[patch][0][2 * half + 1] = joined(low.y, middle.y, high.y);
-      sums[patch][1][2 * half] = joined(low.z, middle.z, high.z);
-      sums[patch][1][2 * half + 1] = joined(low.w, middle.w, high.w);
     }
-  }
+  };
+  add_step(0, true);
+#pragma unroll 1
+  for (int step = 1; step < steps; ++step) add_step(step, false);
 #pragma unroll
-  for (int i = 0; i < 2 * patches; ++i) transpose_bytes(sums[i / 2][i % 2], bytes[i / 2].words[i % 2]);
+  for (int patch = 0; patch < patches; ++patch) {
+    unsigned sums[2][4];  // By half of the columns, then by row.
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const auto& [low, middle, high] = planes[patch][half];
+      sums[0][2 * half] = joined(low.x, middle.x, high.x);
+      sums[0][2 * half + 1] = joined(low.y, middle.y, high.y);
+      sums[1][2 * half] = joined(low.z, middle.z, high.z);
+      sums[1][2 * half + 1] = joined(low.w, middle.w, high.w);
+    }
+    transpose_bytes(sums[0], bytes[patch].words[0]), transpose_bytes(sums[1], bytes[patch].words[1]);
+  }
 }
 
 /// The second pass, over the last few bands of one patch. A lane's outputs go by row g or g + 8, then along
@@ -115,17 +124,18 @@ class Patch {
   static constexpr int outputs = 8;
   using Bands = RowSums[2 * steps];
 
-  __device__ Patch(const Bands& bands, const uint4* matrices, unsigned start)
+  __device__ Patch(const Bands& bands, const uint4* matrices, int4 starts)
       : bands_(bands), matrices_(matrices) {
-    for_each_output<3>(start,
-                       [&](int i, int low, int middle, int high) { values_[i] = joined(low, middle, high); });
+    for_each_output<3>(starts, [&](int i, int low, int middle, int high) {
+      values_[i] = high * 256 + (middle + (static_cast<unsigned>(low) >> 8)), last_bytes_[i] = low;
+    });
   }
 
-  [[nodiscard]] __device__ bool has_doubt(unsigned doubt) const {
-    unsigned least = ~0U;
-#pragma unroll
-    for (const unsigned value : values_) least = lesser(least, value * 256);
-    return least < doubt * 256;
+  /// In steps of 2^-16.
+  [[nodiscard]] __device__ unsigned least_fraction() const {
+    const unsigned some = __vimin3_u16x2(values_[0], values_[1], values_[2]);
+    const unsigned more = __vimin3_u16x2(values_[3], values_[4], values_[5]);
+    return __vimin3_u16x2(some, more, __vminu2(values_[6], values_[7])) & 0xffff;
   }
 
   /// Adds the lower products. Returns a bit for each output that is still in doubt.
@@ -134,11 +144,11 @@ class Patch {
     const unsigned doubt = plan.fine.doubt;
     const unsigned tie_mask = doubt == 0 && rounding == Rounding::nearest_even ? ~(1U << 24) : ~0U;
     unsigned doubts = 0;
-    for_each_output<0>(0, [&](int i, int low, int middle, int high) {
+    for_each_output<0>({}, [&](int i, int low, int middle, int high) {
       middle += low >> 8, high += middle >> 8;
-      const unsigned value = values_[i] + change + (high >> 8);
+      const unsigned value = __byte_perm(last_bytes_[i], values_[i], 0x6540) + change + (high >> 8);
       const bool is_whole = (value * 256 | ((low | middle | high) & 0xff)) == 0;
-      values_[i] = is_whole ? value & tie_mask : value;
+      values_[i] = (is_whole ? value & tie_mask : value) >> 8;
       // No result is below 0.
       if (value * 256 < doubt * 256 && value >> 24 != 0) doubts |= 1U << i;
     });
@@ -147,16 +157,15 @@ class Patch {
 
   [[nodiscard]] __device__ unsigned results(int half) const {
     const unsigned* four = values_ + 4 * half;
-    return gather_bytes(four[0], four[1], four[2], four[3], 3);
+    return gather_bytes(four[0], four[1], four[2], four[3], 2);
   }
 
  private:
   /// Calls `visit(i, low, middle, high)` with the sums of the products whose bytes' places add up to
   /// `lowest`, and to the next two.
   template <int lowest, class Visit>
-  __device__ void for_each_output(unsigned start, Visit visit) const {
-    const auto first = static_cast<int>(start);
-    int4 levels[2][3] = {{{first, first, first, first}}, {{first, first, first, first}}};
+  __device__ void for_each_output(int4 starts, Visit visit) const {
+    int4 levels[2][3] = {{starts}, {starts}};
 #pragma unroll
     for (int index = 0; index < steps * digits; ++index) {
       const int step = index / digits;
@@ -181,163 +190,196 @@ class Patch {
 
   const Bands& bands_;
   const uint4* matrices_;
-  unsigned values_[outputs];
+  unsigned values_[outputs];  ///< With 16 fraction bits.
+  int last_bytes_[outputs];   ///< The lowest byte has the next eight.
 };
 
-template <int steps_down>
-struct Strips {
-  static constexpr int threads = 128;
-  static constexpr int width = threads / warp_size * patches * side;
-  static constexpr int held = 2 * steps_down;
-  using Bands = RowBands<threads>;
-  using Results = uint4[side][width / vector_bytes + 1];
+using Stages = RowBands<threads, stage_rows>;
+using Results = uint4[stage_rows][strip_width / vector_bytes + 1];
 
-  /// A shifted word reads one more.
-  __host__ __device__ static int readable(int steps_along) {
-    return width - side + steps_along * step_length + 4;
-  }
-  static std::size_t shared_bytes(int steps_along) {
-    return (steps_along + steps_down) * digits * warp_size * sizeof(uint4) +
-           Bands::ring_bytes(readable(steps_along));
-  }
+/// A thread's part in storing a tile, stage after stage.
+class Store {
+ public:
+  /// The first stage starts at `first_row`, which is above the tile.
+  __device__ Store(const Plane& out, Tile corner, int outputs, int rows, int first_row,
+                   const Results& results)
+      : from_(&results[own_row()][own_vector()]),
+        to_(reinterpret_cast<uint4*>(out.row<uint8_t>(corner.y + first_row + own_row()) + corner.x) +
+            own_vector()),
+        outputs_(outputs),
+        rows_(rows),
+        is_aligned_(((misalignment(out.data) | out.pitch | outputs) & (vector_bytes - 1)) == 0) {}
 
-  /// A thread's part in storing a tile, band after band.
-  class Store {
-   public:
-    __device__ Store(const Plane& out, Tile corner, int outputs, int rows)
-        : to_(out.row<uint8_t>(corner.y + thread_rank() / team) + corner.x),
-          outputs_(outputs),
-          rows_left_(rows - thread_rank() / team) {}
-
-    __device__ void next(const Results& results, int64_t pitch) {
-      const uint4* row = results[thread_rank() / team];
-      const int own = thread_rank() % team;
-      if (rows_left_ > 0 && ((misalignment(to_) | outputs_) & (vector_bytes - 1)) != 0) {
-        team_store<team, team>(to_, row, outputs_);
-      } else if (rows_left_ > 0 && own * vector_bytes < outputs_) {
-        reinterpret_cast<uint4*>(to_)[own] = row[own];
+  /// `turn` says which of two results has the stage's rows, from `y` on.
+  __device__ void next(int turn, int y, int64_t pitch) {
+    const auto for_each_row = [&](auto store) {
+#pragma unroll
+      for (int band = 0; band < 2; ++band) {
+        if (static_cast<unsigned>(y + band * side + own_row()) < rows_)
+          store(to_, from_ + (turn * stage_rows + band * side) * (team + 1));
+        to_ = reinterpret_cast<uint4*>(reinterpret_cast<uint8_t*>(to_) + side * pitch);
       }
-      to_ += side * pitch, rows_left_ -= side;
+    };
+    if (is_aligned_) [[likely]] {
+      return for_each_row([&](uint4* to, const uint4* from) {
+        if (own_vector() * vector_bytes < outputs_) *to = *from;
+      });
     }
+    for_each_row([&](uint4* to, const uint4* from) {
+      team_store<team, team>(reinterpret_cast<uint8_t*>(to - own_vector()), from - own_vector(), outputs_);
+    });
+  }
 
-   private:
-    static constexpr int team = width / vector_bytes;
-    uint8_t* to_;
-    int outputs_, rows_left_;
-  };
+ private:
+  static constexpr int team = strip_width / vector_bytes;
+  __device__ static int own_row() { return static_cast<int>(threadIdx.x / team); }
+  __device__ static int own_vector() { return static_cast<int>(threadIdx.x % team); }
+
+  const uint4* from_;
+  uint4* to_;
+  int outputs_;
+  unsigned rows_;
+  bool is_aligned_;
 };
 
 /// Aligned rows are read as whole words, if a few more zeros before the weights cost no step.
-__device__ int lead_of(Window window, int channels, int steps) {
+__host__ __device__ int lead_of(Window window, int channels, int steps) {
   const int least = window.anchor_x * channels;
   const int padding = -least & 3;
   return steps_for((window.width - 1) * channels + 1 + padding) <= steps ? least + padding : least;
 }
 
-/// A kernel that never redoes has no call, and so needs fewer registers.
-constexpr int blocks_wanted(int steps_down, bool may_redo) {
-  if (steps_down == 1) return may_redo ? 4 : 5;
-  return steps_down == 4 ? 2 : 3;
+/// One set of matrices along the rows, and then one down the columns for each band of a stage. A stage's
+/// first band is summed while the last place still holds the oldest band, so no register moves between the
+/// two.
+template <int steps_down>
+__device__ void expand_weights(const SmoothingPlan& plan, int channels, int padding, int steps_along,
+                               uint4* matrices) {
+  constexpr int places = 2 * steps_down;
+  const Window window = plan.window;
+  expand(matrices, steps_along, [&](int m, int k) {
+    const auto sample = static_cast<unsigned>(k - column_of(m) - padding);
+    const unsigned i = over_channels(sample, channels);
+    return i < static_cast<unsigned>(window.width) && i * channels == sample ? plan.across[i] : 0;
+  });
+  expand(matrices + steps_along * step_vectors, 2 * steps_down, [&](int m, int k) {
+    const unsigned place = k / side;
+    const int bands_back = places - 1 - static_cast<int>((place < places ? place + 1 : place) % places);
+    const int j = k % 16 / 4 * 2 + k % 4 / 2 * 8 + k % 2 - bands_back * side - m + window.height - 1;
+    return j >= 0 && j < window.height ? plan.down[j] : 0;
+  });
 }
 
-template <int steps_down, bool may_redo>
-__global__ void PIXELPROOF_BOUNDS(Strips<steps_down>::threads, blocks_wanted(steps_down, may_redo))
+/// Redoes what the weights' own rounding left in doubt. Each thread has a word of bits for each stage.
+__device__ void redo_tile(const Smoothing& smoothing, const Tiling& tiling, const Plane& out, Tile tile,
+                          int2 size, int first_row, const unsigned* doubts) {
+  __syncthreads();  // Orders the stores before the bytes that mend them.
+#pragma unroll 1
+  for (int top = first_row; top < size.y; top += stage_rows, doubts += threads) {
+    for_each_doubt_in_warp(doubts[thread_rank()], [&](int lane, int bit) {
+      const int x = (warp_rank() * patches + bit / 8 % patches) * side + lane % 4 * 4 + bit % 4;
+      const int y = top + bit / (8 * patches) * side + lane / 4 + bit / 4 % 2 * 8;
+      if (x >= size.x || y < 0 || y >= size.y) return;
+      // Not by a call, which would cost the whole kernel registers.
+      const uint8_t result = redo_smoothing(smoothing.carried.problem, smoothing.carried.plane(tiling),
+                                            {tile.x + x, tile.y + y});
+      if (lane == lane_rank()) out.row<uint8_t>(tile.y + y)[tile.x + x] = result;
+    });
+  }
+}
+
+constexpr int blocks_wanted(int steps_down) { return greater(5 - steps_down, 2); }
+
+/// A kernel that `is_plain` has one step along, over rows of aligned words, and exact weights. So it has no
+/// branch between its products, and no call.
+template <int steps_down, bool is_plain = false>
+__global__ void PIXELPROOF_BOUNDS(threads, blocks_wanted(steps_down))
     filter_strips(const __grid_constant__ Smoothing smoothing, const __grid_constant__ Tiling tiling) {
-  using Own = Strips<steps_down>;
-  __shared__ typename Own::Results shared_results[2];
+  constexpr int places = 2 * steps_down;
+  __shared__ Results shared_results[2];
   __shared__ unsigned plan_words[sizeof(SmoothingPlan) / sizeof(unsigned)];
+  __shared__ int4 starts;  // From here, the compiler does not copy one word to four for every product.
   const FilterProblem& problem = smoothing.carried.problem;
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());
-  const int steps_along = smoothing.steps_along;
-  typename Own::Results* results = held_in_register(shared_results);
+  const int steps_along = is_plain ? 1 : smoothing.steps_along;
+  Results* results = held_in_register(shared_results);
   uint4* along = held_in_register(dynamic_shared<uint4>());
-  uint4* down = along + steps_along * digits * warp_size;
-  uint4* ring_vectors = down + steps_down * digits * warp_size;
-  auto* ring = reinterpret_cast<uint8_t*>(ring_vectors);
+  uint4* down = along + steps_along * step_vectors;
+  auto* ring = reinterpret_cast<uint8_t*>(down + 2 * steps_down * step_vectors);
+  auto* doubts = reinterpret_cast<unsigned*>(ring + smoothing.ring.bytes);
 
-  // 1. Lay the weights out as matrices.
   const SmoothingPlan& given =
       smoothing.plans.varies ? smoothing.plans.each[in.image] : smoothing.plans.common;
-  for (unsigned i = threadIdx.x; i < sizeof plan_words / sizeof(unsigned); i += Own::threads)
+  for (unsigned i = threadIdx.x; i < sizeof plan_words / sizeof(unsigned); i += threads)
     plan_words[i] = reinterpret_cast<const unsigned*>(&given)[i];
-  for (int i = thread_rank(); i < Own::Bands::ring_bytes(Own::readable(steps_along)) / vector_bytes;
-       i += Own::threads)
-    ring_vectors[i] = {};
-  __syncthreads();
+  if (thread_rank() < 4) reinterpret_cast<unsigned*>(&starts)[thread_rank()] = given.coarse.start;
+  Stages::clear(smoothing.ring, ring);
   const auto& plan = *reinterpret_cast<const SmoothingPlan*>(held_in_register(plan_words));
-  const Window window = plan.window;
-  const int lead = lead_of(window, in.channels, steps_along);
-  const int padding = lead - window.anchor_x * in.channels;
-  const int bands_above = ceil_div(window.height - 1, side);
-  expand(along, steps_along, [&](int m, int k) {
-    const auto sample = static_cast<unsigned>(k - column_of(m) - padding);
-    const unsigned i = over_channels(sample, in.channels);
-    return i < static_cast<unsigned>(window.width) && i * in.channels == sample ? plan.across[i] : 0;
-  });
-  expand(down, steps_down, [&](int m, int k) {
-    const int j =
-        (k / side - (Own::held - 1 - bands_above)) * side + k % 16 / 4 * 2 + k % 4 / 2 * 8 + k % 2 - m;
-    return j >= 0 && j < window.height ? plan.down[j] : 0;
-  });
+  const int4& coarse_starts = *held_in_register(&starts);
 
   tiling.for_each(out.row_samples(), out.height, [&](Tile tile) {
-    const auto outputs = static_cast<int>(lesser<int64_t>(Own::width, out.row_samples() - tile.x));
-    const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y));
-    const int left = warp_rank() * patches * side;
-    typename Own::Bands bands(in, problem.border, {tile.x - lead, tile.y - window.anchor_y},
-                              padding + outputs + (window.width - 1) * in.channels, rows + window.height - 1,
-                              Own::readable(steps_along), ring);
-    typename Own::Store store(out, tile, outputs, rows);
-    RowSums held[patches][Own::held] = {};
-#pragma unroll 1
-    for (int band = 0;; ++band) {
-      // 2. Wait for a band, and store what the last one completed.
-      const int y = (band - bands_above) * side;
-      bands.advance(band);
-      if (y > 0) store.next(results[~band & 1], out.pitch);
-      if (y >= rows) break;
-      if (left >= outputs) continue;
-
-      // 3. Sum along its rows.
-      RowSums fresh[patches];
-      sum_along(ring + left, {bands.place(band, lane_g()), bands.place(band, lane_g() + 8)},
-                along + lane_rank(), steps_along, fresh);
-#pragma unroll
-      for (int patch = 0; patch < patches; ++patch) {
-#pragma unroll
-        for (int i = 1; i < Own::held; ++i) held[patch][i - 1] = held[patch][i];
-        held[patch][Own::held - 1] = fresh[patch];
-      }
-      if (y < 0) continue;
-
-      // 4. Sum down the columns.
-      unsigned doubts = 0;
-      const SmoothingPlan::Margins coarse = plan.coarse;
-#pragma unroll
-      for (int index = 0; index < patches; ++index) {
-        Patch<steps_down> patch(held[index], down + lane_rank(), coarse.start);
-        if (__any_sync(all_lanes, patch.has_doubt(coarse.doubt)))
-          doubts |= patch.refine(plan, problem.rounding) << 8 * index;
-#pragma unroll
-        for (int half = 0; half < 2; ++half)
-          reinterpret_cast<unsigned*>(
-              &results[band & 1][lane_g() + 8 * half][left / side + index])[lane_t()] = patch.results(half);
-      }
-      if (!may_redo || plan.fine.doubt == 0) continue;
-
-      // 5. Redo what the weights' own rounding leaves in doubt.
-      for_each_doubt_in_warp(doubts, [&](int lane, int bit) {
-        const int x = left + bit / 8 * side + lane % 4 * 4 + bit % 4;
-        const int row = lane / 4 + bit / 4 % 2 * 8;
-        if (x >= outputs || y + row >= rows) return;
-        const double value =
-            redo_in_warp<Types<Type::u8>>(smoothing.carried, tiling, tile.x + x, tile.y + y + row);
-        if (lane == lane_rank())
-          reinterpret_cast<uint8_t*>(results[band & 1][row])[x] = narrow<uint8_t>(value, problem.rounding);
-      });
-    }
+    // 1. Ask for the first rows, and lay the weights out as matrices while they come.
     __syncthreads();
+    const Window window = plan.window;
+    const int lead = lead_of(window, in.channels, steps_along);
+    const int padding = lead - window.anchor_x * in.channels;
+    const auto outputs = static_cast<int>(lesser<int64_t>(strip_width, out.row_samples() - tile.x));
+    const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y));
+    Stages stages(in, problem.border, {tile.x - lead, tile.y - window.anchor_y},
+                  padding + outputs + (window.width - 1) * in.channels, rows + window.height - 1,
+                  smoothing.ring, ring);
+    expand_weights<steps_down>(plan, in.channels, padding, steps_along, along);
+    const bool is_aligned = is_plain || ((misalignment(in.data) | in.pitch | lead) & 3) == 0;
+    const bool has_outputs = __any_sync(all_lanes, warp_rank() * patches * side < outputs);
+    const unsigned coarse_doubt = ceil_div(plan.coarse.doubt, 256);
+    const uint8_t* own = ring + warp_rank() * patches * side + lane_t() * 4;
+    Store store(out, tile, outputs, rows, 1 - window.height, results[0]);
+    RowSums held[patches][places] = {};
+#pragma unroll 1
+    for (int stage = 0, y = 1 - window.height;; ++stage, y += stage_rows) {
+      // 2. Wait for a stage, and store what the last one completed.
+      const int* row_places = stages.advance(stage) + lane_g();
+      if (stage > 0) store.next(~stage & 1, y - stage_rows, out.pitch);
+      if (y >= rows) break;
+      unsigned in_doubt = 0;
+#pragma unroll
+      for (int band = 0; band < 2; ++band) {
+        if (!has_outputs || y + band * side >= rows) break;
+        // 3. Sum along the rows.
+        const int2 two_rows{row_places[band * side], row_places[band * side + 8]};
+        RowSums fresh[patches];
+        is_aligned ? sum_along<true>(own, two_rows, along + lane_rank(), steps_along, fresh)
+                   : sum_along<false>(own, two_rows, along + lane_rank(), steps_along, fresh);
+#pragma unroll
+        for (int patch = 0; patch < patches; ++patch) {
+          const RowSums oldest = held[patch][1];
+#pragma unroll
+          for (int i = 2; i < places && band == 0; ++i) held[patch][i - 2] = held[patch][i];
+          if (band == 0) held[patch][places - 1] = oldest;
+          held[patch][places - 2 + band] = fresh[patch];
+        }
+        if (steps_down > 1 && y + (band + 1) * side <= 0) continue;
+
+        // 4. Sum down the columns.
+        const uint4* matrices = down + band * steps_down * step_vectors + lane_rank();
+        Patch<steps_down> both[]{{held[0], matrices, coarse_starts}, {held[1], matrices, coarse_starts}};
+#pragma unroll
+        for (int index = 0; index < patches; ++index) {
+          if (__any_sync(all_lanes, both[index].least_fraction() < coarse_doubt)) [[unlikely]]
+            in_doubt |= both[index].refine(plan, problem.rounding) << 8 * (band * patches + index);
+#pragma unroll
+          for (int half = 0; half < 2; ++half) {
+            uint4* row = results[stage & 1][band * side + half * 8 + lane_g()];
+            reinterpret_cast<unsigned*>(row + warp_rank() * patches + index)[lane_t()] =
+                both[index].results(half);
+          }
+        }
+      }
+      if (!is_plain && smoothing.may_redo) doubts[stage * threads + thread_rank()] = in_doubt;
+    }
+    if (!is_plain && smoothing.may_redo)
+      redo_tile(smoothing, tiling, out, tile, {outputs, rows}, 1 - plan.window.height, doubts);
   });
 }
 
@@ -355,33 +397,50 @@ int steps_along(const FilterProblem& problem) {
   return steps_for((problem.window.common.window.width - 1) * problem.in.plane_channels() + 1);
 }
 
+/// A shifted word reads one more.
+RingShape ring_of(const FilterProblem& problem) {
+  return {strip_width - side + steps_along(problem) * step_length + 4, stage_rows};
+}
+
+std::size_t shared_bytes(const FilterProblem& problem, bool may_redo) {
+  const int steps = steps_along(problem) + 2 * steps_for(problem.window.common.window.height);
+  return steps * step_vectors * sizeof(uint4) + ring_of(problem).bytes +
+         (may_redo ? most_redone_stages * threads * sizeof(unsigned) : 0);
+}
+
+bool is_plain(const FilterProblem& problem) {
+  return problem.in.alignment % 4 == 0 && steps_for(problem.window.common.window.height) == 1 &&
+         steps_along(problem) == 1 &&
+         std::ranges::all_of(problem.host_weights(), [&](const Weights& weights) {
+           return lead_of(weights.window, problem.in.plane_channels(), 1) % 4 == 0;
+         });
+}
+
 void run(const FilterProblem& problem, Context& context) {
   const std::vector<SmoothingPlan> plans = SmoothingPlan::all_of(problem);
   const bool varies = problem.window.varies;
   const Smoothing smoothing{{problem, context},
                             {plans.front(), varies, varies ? context.upload<SmoothingPlan>(plans) : nullptr},
-                            steps_along(problem)};
-  const bool is_exact = std::ranges::all_of(plans, &SmoothingPlan::is_exact);
-  with_steps_down(problem, [&](auto steps_down) {
-    using Own = Strips<steps_down.value>;
-    const auto kernel =
-        is_exact ? filter_strips<steps_down.value, false> : filter_strips<steps_down.value, true>;
-    const std::size_t shared = Own::shared_bytes(smoothing.steps_along);
-    const int rows =
-        strip_height(problem.out, Own::width, resident_blocks(context, kernel, Own::threads, shared), side,
-                     384 + 8 * problem.window.common.window.height);
-    const Tiling tiling = Tiling::of_samples(problem.out, Own::width, ceil_div(rows, side) * side);
-    launch(context, {tiling.blocks(), Own::threads, shared}, kernel, smoothing, tiling);
-  });
+                            ring_of(problem),
+                            steps_along(problem),
+                            !std::ranges::all_of(plans, &SmoothingPlan::is_exact)};
+  const auto kernel = !smoothing.may_redo && is_plain(problem)
+                          ? filter_strips<1, true>
+                          : with_steps_down(problem, [](auto steps) { return filter_strips<steps.value>; });
+  const std::size_t shared = shared_bytes(problem, smoothing.may_redo);
+  const int above = problem.window.common.window.height - 1;
+  const int rows = strip_height(problem.out, strip_width, resident_blocks(context, kernel, threads, shared),
+                                side / 2, smoothing.may_redo ? 320 : 384 + 8 * above);
+  const int bands =
+      lesser(ceil_div(rows + above, side), smoothing.may_redo ? 2 * most_redone_stages : INT32_MAX);
+  const Tiling tiling = Tiling::of_samples(problem.out, strip_width, bands * side - above);
+  launch(context, {tiling.blocks(), threads, shared}, kernel, smoothing, tiling);
 }
 
 bool accepts(const FilterProblem& problem) {
-  return !SmoothingPlan::all_of(problem).empty() && with_steps_down(problem, [&](auto steps_down) {
-    using Own = Strips<steps_down.value>;
-    const std::size_t fixed =
-        2 * sizeof(typename Own::Results) + sizeof(SmoothingPlan) + Own::Bands::table_bytes();
-    return fixed + Own::shared_bytes(steps_along(problem)) + 256 <= most_shared_bytes();
-  });
+  constexpr std::size_t fixed = 2 * sizeof(Results) + sizeof(SmoothingPlan) + Stages::table_bytes() + 256;
+  return fixed + shared_bytes(problem, true) <= most_shared_bytes() &&
+         !SmoothingPlan::all_of(problem).empty();
 }
 
 const FilterAndGaussian<accepts, run> registered({
