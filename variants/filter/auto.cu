@@ -3,6 +3,8 @@
 #include "ops/auto_table.hpp"
 #include "variants/filter/cells.cuh"
 #include "variants/filter/likely_ties.hpp"
+#include "variants/filter/planes_plan.cuh"
+#include "variants/filter/rolling_weights.cuh"
 #include "variants/filter/smoothing_plan.hpp"
 
 namespace pixelproof::auto_filter {
@@ -19,7 +21,10 @@ bool saves_products(const FilterProblem& problem) {
 }
 
 bool cells_pay(const FilterProblem& problem) {
-  return cells_take_fewer_products(problem) && ties_are_unlikely(problem);
+  const auto settles_ties = [&](const Weights& weights) {
+    return !ties_are_likely(problem, weights) || make_planes_plan(problem, weights)->fine.are_exact();
+  };
+  return cells_take_fewer_products(problem) && std::ranges::all_of(problem.host_weights(), settles_ties);
 }
 
 bool smoothing_seldom_redoes(const FilterProblem& problem) {
@@ -33,15 +38,23 @@ bool beats_two_passes(const FilterProblem& problem) {
   return !problem.separable || (window.width * window.height <= 225 && problem.in.pixels >= 1 << 21);
 }
 
+/// The tensor cores take integers at a cost for each byte, and most cards have slow doubles.
+bool rolling_pays(const FilterProblem& problem) {
+  if (!doubles_seldom_tie(problem)) return false;
+  if (is_floating(problem.in.type) || size_of(problem.in.type) > 2 || problem.separable) return true;
+  return has_fast_doubles() && size_of(problem.out.type) > 1;
+}
+
 const AutoTable<FilterProblem> table{
     {"tensor-integer"},
     {"register-integer"},
     {"register-double"},
+    {"rolling-double", is_too_small_for_tensors},
     {"rolling-float", ties_are_unlikely},
     {"tensor-cells", cells_pay},
     {"tensor-separable", smoothing_seldom_redoes},
     {"tensor-planes", ties_are_unlikely},
-    {"rolling-double", lines_seldom_tie},
+    {"rolling-double", rolling_pays},
     {"tensor-exact", beats_two_passes},
     {"two-pass-double"},
     {"tensor-planes"},
