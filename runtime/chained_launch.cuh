@@ -6,12 +6,24 @@
 
 namespace pixelproof {
 
-/// Waits for the stream's earlier kernels, and lets a chained one start. Every thread of a chained kernel
-/// must call it before touching what those kernels touch.
-__device__ inline void follow_earlier_kernels() {
+__device__ inline void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/// A kernel that calls this before it waits must still wait before it ends, and the next must wait at once.
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/// Waits for the stream's earlier kernels, and lets a chained one start. Every thread of a chained kernel
+/// must wait before touching what those kernels touch.
+__device__ inline void follow_earlier_kernels() {
+  wait_for_earlier_kernels();
+  let_next_kernel_start();
 }
 
 /// `launch`, for a kernel that calls `follow_earlier_kernels` and has no dynamic shared memory.

@@ -1,76 +1,65 @@
-// A block has a tile 128 pixels wide, and each thread walks down a strip of four.
+// Each thread walks down its band of a tile, patch by patch. A label's pixels are added up:
 //
-//     lane      0         1         2
-//     warp 0  | 7 7 7 7 | 7 7 0 9 | 9 9 9 9 | ...     1. one label at a time, in registers
-//     warp 1  | 7 7 7 7 | 7 0 0 0 | 9 9 0 0 | ...     2. the block's table, when the label changes
-//                                                     3. global atomics, once for each label of the tile
-#include "runtime/chained_launch.cuh"
-#include "variants/common/groups.cuh"
+//     1. in registers, one label at a time;
+//     2. in the block's table, when the label changes;
+//     3. by global atomics, once for each label of the tile.
+#include <algorithm>
+
 #include "variants/label_stats/block_table.cuh"
 #include "variants/label_stats/keyed.cuh"
+#include "variants/label_stats/patches.cuh"
 
 namespace pixelproof {
 namespace {
 
-constexpr int group = 4;
-constexpr int tile_width = warp_size * group;
-constexpr int rows_in_flight = 4;
-constexpr int warps = usual_threads / warp_size;
-using Keys = Group<unsigned, group>;
+constexpr int table_bits = 10;
 
-/// The pixels of one key in a group at (x, y), from a bit for each.
-__device__ Part part_of(unsigned alike, unsigned x, unsigned y) {
-  const unsigned area = __popc(alike);
-  const unsigned first = x + __ffs(static_cast<int>(alike)) - 1;
-  const auto places =
-      static_cast<unsigned>(0x6655443333221100 >> 4 * alike & 0xf);  // The sum of each set's places.
-  return {area, area * x + places, area * y, first, x + 31 - __clz(alike), y, y << 16 | first};
-}
-
-__device__ void add_group(const Keyed& keyed, BlockTable<KeyedTallies>& table, Keys keys, unsigned x,
-                          unsigned y) {
-  while (const unsigned key = greater(greater(keys[0], keys[1]), greater(keys[2], keys[3]))) {
-    unsigned alike = 0;
+/// The pixels of one key in a patch at (x, y). One word gathers a bit for each, their sums of x and of y, and
+/// their number.
+__device__ Part part_of(const Patch& patch, unsigned key, unsigned x, unsigned y) {
+  unsigned gathered = 0;
 #pragma unroll
-    for (int i = 0; i < group; ++i) {
-      alike |= keys[i] == key ? 1U << i : 0;
-      keys.word(i) = keys[i] == key ? 0 : keys[i];
-    }
-    if (keyed.keys.checked(key) != 0) table.add(key, part_of(alike, x, y));
+  for (unsigned i = 0; i < patch_pixels; ++i) {
+    if (patch.labels[i] == key) gathered += 1U << i | i % patch_side << 16 | i / patch_side << 21 | 1U << 26;
   }
+  const unsigned pixels = gathered & 0xffff;
+  const unsigned area = gathered >> 26;
+  const unsigned halves = pixels | pixels >> 8;
+  const unsigned columns = (halves | halves >> 4) & 0xf;
+  const auto highest = [](unsigned bits) -> unsigned { return 31 - __clz(static_cast<int>(bits)); };
+  const unsigned first = highest(pixels & (0 - pixels));
+  return {area,
+          area * x + (gathered >> 16 & 31),
+          area * y + (gathered >> 21 & 31),
+          x + highest(columns & (0 - columns)),
+          x + highest(columns),
+          y + highest(pixels) / patch_side,
+          (y + first / patch_side) << 16 | (x + first % patch_side)};
 }
 
 __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
-    add_blocks(const __grid_constant__ Keyed keyed, Tiling tiling) {
-  follow_earlier_kernels();
+    add_blocks(const __grid_constant__ Keyed keyed, const __grid_constant__ PatchTiling tiling) {
+  if (!keyed.slots.start_chained_pass()) return;
   const Plane keys = keyed.keys.batch.plane(tiling.plane());
-  const int x = lane_rank() * group;
-  const int rows_per_warp = tiling.height() / warps;
+  const bool is_aligned = keyed.keys.batch.alignment == vector_bytes;
   tiling.for_each(keys.width, keys.height, [&](Tile tile) {
-    BlockTable table(KeyedTallies{keyed, keys}, tile);
-    const auto present = static_cast<int>(lesser<int64_t>(keys.width - tile.x - x, group));
-    const auto end =
-        static_cast<int>(lesser<int64_t>((warp_rank() + 1) * rows_per_warp, keys.height - tile.y));
-    const auto address = [&](int y) { return keys.row<unsigned>(tile.y + y) + tile.x + x; };
-    int y = warp_rank() * rows_per_warp;
-    for (; keyed.keys.batch.alignment == sizeof(Keys) && tile.x + tile_width <= keys.width &&
-           y + rows_in_flight <= end;
-         y += rows_in_flight) {
-      Keys rows[rows_in_flight];
-#pragma unroll
-      for (int i = 0; i < rows_in_flight; ++i) rows[i] = Keys::load_aligned(address(y + i));
-#pragma unroll
-      for (int i = 0; i < rows_in_flight; ++i) {
-        add_group(keyed, table, rows[i], x, y + i);
-        __syncwarp();  // Lanes that part would otherwise stay apart.
-      }
-    }
-    for (; y < end; ++y) {
-      add_group(keyed, table, Keys::load(address(y), present), x, y);
-      __syncwarp();
-    }
+    const Band band = tiling.band(keys.width, keys.height, tile);
+    const std::byte* corner =
+        keys.data + (tile.y + band.top) * keys.pitch + (tile.x + band.x) * sizeof(unsigned);
+    const auto load = [&](int rows) {
+      return Patch::load(corner, keys.pitch, band.columns, rows, is_aligned);
+    };
+    Patch patch = load(band.rows);
+    BlockTable<KeyedTallies, table_bits> table(KeyedTallies{keyed, keys}, tile);
+    band.for_each_patch([&](int rows_left) {
+      for (unsigned key = patch.next_after(0); keyed.keys.checked(key) != 0; key = patch.next_after(key))
+        table.add(key, part_of(patch, key, band.x, band.top + band.rows - rows_left));
+      corner += patch_side * keys.pitch;
+      if (rows_left > patch_side) patch = load(rows_left - patch_side);
+    });
     table.finish();
   });
+  wait_for_earlier_kernels();
 }
 
 const Registration block_reduction(Variant<LabelStatsProblem>{
@@ -85,13 +74,14 @@ const Registration block_reduction(Variant<LabelStatsProblem>{
 }  // namespace
 
 void add_by_block_table(const Keyed& keyed, Context& context) {
-  // Taller tiles mean fewer global atomics, as long as there are enough of them, and the block's table holds
-  // their labels. The caller's table is the best guess at how many those are.
-  const bool is_crowded = keyed.tallies.capacity > keyed.keys.batch.pixels / 64;
-  constexpr int step = warps * rows_in_flight;
-  const int64_t resident = resident_blocks(context, add_blocks, usual_threads);
-  const int height = strip_height(keyed.keys.batch, tile_width, resident, step, is_crowded ? 64 : 128);
-  const Tiling tiling = Tiling::of_pixels(keyed.keys.batch, tile_width, ceil_div(height, step) * step);
+  // Larger tiles mean fewer global atomics, as long as the block's table holds their labels. The room for
+  // tallies is the best guess at how many those are.
+  const Batch& keys = keyed.keys.batch;
+  const int64_t labels = lesser(keyed.tallies.capacity, int64_t{keyed.keys.largest} * keys.images) + 1;
+  const int64_t pixels =
+      std::clamp<int64_t>(keys.pixels / labels << (table_bits - 1), 1 << 14, Part::most_pixels);
+  const auto tiling =
+      PatchTiling::of(keys, keys.images, 1, resident_blocks(context, add_blocks, usual_threads), pixels);
   launch_chained(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);
 }
 

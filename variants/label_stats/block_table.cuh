@@ -6,7 +6,7 @@ namespace pixelproof {
 
 /// A block's hash table of parts, in shared memory, so that a component costs global atomics once for each
 /// tile. A key that finds no place goes straight to global memory.
-template <class Tallies>
+template <class Tallies, int slot_bits = 9>
 class BlockTable {
  public:
   /// The whole block constructs it, and later calls `finish`.
@@ -41,7 +41,6 @@ class BlockTable {
   }
 
  private:
-  static constexpr int slot_bits = 9;
   static constexpr int slots = 1 << slot_bits;
   static constexpr int most_probes = 4;
 

@@ -5,6 +5,7 @@ namespace pixelproof::pixel_atomics_label_stats {
 namespace {
 
 __global__ void add_pixels(const __grid_constant__ Keyed keyed, Tiling tiling) {
+  if (keyed.slots.is_idle()) return;
   const Plane keys = keyed.keys.batch.plane(tiling.plane());
   const KeyedTallies tallies{keyed, keys};
   tiling.for_each_element(keys.width, keys.height, [&](int64_t x, int64_t y) {

@@ -63,19 +63,32 @@ struct LabelImages {
   bool is_volume = false;
 };
 
+/// Sums for labels, which start as zeros.
+struct SlotMemory {
+  /// By the whole grid.
+  __device__ void clear(int64_t slots) const {
+    const int64_t threads = int64_t{gridDim.x} * blockDim.x;
+    for (int64_t word = blockIdx.x * blockDim.x + thread_rank(); word < slots * words_each; word += threads)
+      words[word] = 0;
+  }
+
+  int64_t* words;
+  int words_each;
+};
+
 class LabelRanks {
  public:
   LabelRanks() = default;
-  /// With nothing marked yet.
+  /// Only takes memory.
   LabelRanks(const LabelImages& labels, Context& context);
 
-  /// Queues all that gives the ranks.
-  void find(const LabelImages& labels, Context& context);
-  /// In its place, for a caller whose own kernel has marked each label. The largest must have a bit.
-  void count_marks(Context& context) const;
+  /// Queues a kernel that, unless `is_wanted` then holds 0, gives the ranks and clears a slot for each, up to
+  /// `most_slots`.
+  void find_if(const unsigned* is_wanted, const LabelImages& labels, SlotMemory slots, int64_t most_slots,
+               Context& context) const;
+  /// That kernel's first step. Returns the largest label that has no bit, or 0; then there are no ranks yet.
+  __device__ unsigned mark_and_count(const LabelImages& labels) const;
 
-  [[nodiscard]] bool has_bit_for(unsigned label) const { return label / 32 < shares_.per_image; }
-  [[nodiscard]] __host__ __device__ bool is_used() const { return state_ != nullptr; }
   [[nodiscard]] __device__ int64_t total() const { return state_->total; }
 
   __device__ void mark(const Plane& labels, unsigned label) const {
@@ -109,6 +122,8 @@ class LabelRanks {
   [[nodiscard]] __device__ int64_t first_word(const Plane& labels) const {
     return is_volume_ ? 0 : shares_.start(labels);
   }
+
+  [[nodiscard]] bool has_bit_for(unsigned label) const { return label / 32 < shares_.per_image; }
 
   Shares shares_{};
   int64_t words_ = 0;

@@ -4,13 +4,14 @@
 
 #include <pixelproof/label.hpp>
 
-#include "variants/common/chunks.cuh"
-#include "variants/common/tiling.cuh"
+#include "variants/label_stats/ranks.cuh"
 
 namespace pixelproof {
 
-/// Some pixels of one component, relative to the corner of a tile of up to 256 x 256.
+/// Some pixels of one component, relative to the corner of a tile of up to 2^15 a side.
 struct Part {
+  static constexpr int most_pixels = 1 << 17;  ///< Of a tile, so that the sums fit.
+
   unsigned area = 0, sum_x = 0, sum_y = 0;
   unsigned left = ~0U, right = 0, bottom = 0;
   unsigned first = ~0U;  ///< y << 16 | x
@@ -123,19 +124,17 @@ __device__ inline ComponentStats row_of(const Tally& tally, int image, unsigned 
           static_cast<double>(tally.sum_y) / area};
 }
 
-/// A tally does not hold its label: that is read from its first pixel.
-__device__ inline ComponentStats finished(const Tally& tally, const Batch& labels) {
-  const Plane plane = labels.plane(static_cast<int>(tally.image));
-  const unsigned first = ~tally.not_first;
-  return row_of(tally, plane.image, plane.row<unsigned>(first / plane.width)[first % plane.width],
-                plane.width);
+/// A tally does not hold its label: that can be read from its first pixel.
+__device__ inline unsigned label_of(const Tally& tally, const Batch& labels, bool is_volume) {
+  const unsigned slice = is_volume ? ~tally.not_first / (labels.widest * labels.tallest) : 0;
+  const unsigned first = ~tally.not_first - slice * labels.widest * labels.tallest;
+  const Plane plane = labels.plane(static_cast<int>(is_volume ? slice : tally.image));
+  return plane.row<unsigned>(first / plane.width)[first % plane.width];
 }
 
-__device__ inline VolumeStats finished_volume(const Tally& tally, const Batch& labels) {
+__device__ inline VolumeStats volume_row_of(const Tally& tally, unsigned label, const Batch& labels) {
   const auto first = static_cast<int>(~tally.not_first);
-  const int row = first / labels.widest;
-  const int front = row / labels.tallest;
-  const unsigned label = labels.plane(front).row<unsigned>(row % labels.tallest)[first % labels.widest];
+  const int front = first / (labels.widest * labels.tallest);
   const ComponentStats flat = row_of(tally, 0, label, labels.widest);
   const auto top = static_cast<int>(~tally.not_top);
   return {0,
@@ -169,14 +168,17 @@ struct StatsRows {
   [[nodiscard]] __host__ __device__ int row_bytes() const {
     return of_volume ? sizeof(VolumeStats) : sizeof(ComponentStats);
   }
+  [[nodiscard]] __host__ __device__ SlotMemory memory() const {
+    return {static_cast<int64_t*>(first), row_bytes() / static_cast<int>(sizeof(int64_t))};
+  }
   [[nodiscard]] __device__ Tally& tally(int64_t row) const {
     return *reinterpret_cast<Tally*>(static_cast<std::byte*>(first) + row * row_bytes());
   }
 
   void* first;
   int64_t capacity;
-  int64_t* count;
-  bool of_volume;
+  int64_t* count = nullptr;
+  bool of_volume = false;
 };
 
 template <class Table>

@@ -4,6 +4,7 @@ namespace pixelproof::warp_aggregated_label_stats {
 namespace {
 
 __global__ void add_warps(const __grid_constant__ Keyed keyed, Tiling tiling) {
+  if (keyed.slots.is_idle()) return;
   const Plane keys = keyed.keys.batch.plane(tiling.plane());
   const KeyedTallies tallies{keyed, keys};
   const int x = tiling.own_x();

@@ -5,7 +5,8 @@
 
 #include "runtime/chained_launch.cuh"
 #include "variants/common/rounding.cuh"
-#include "variants/label_stats/ranks.cuh"
+#include "variants/label_stats/packing.cuh"
+#include "variants/label_stats/slots.cuh"
 #include "variants/label_stats/tally.cuh"
 
 namespace pixelproof {
@@ -21,14 +22,18 @@ __device__ inline unsigned order_of(float sample) {
 struct Extremes {
   __device__ static Extremes of(unsigned order) { return {1, ~order, order}; }
 
-  /// Returns the count before.
-  __device__ unsigned add_atomically(const Extremes& more) {
+  __device__ void add_atomically(const Extremes& more) {
     atomicMax(&not_least, more.not_least);
     atomicMax(&greatest, more.greatest);
-    return atomicAdd(&count, more.count);
+    atomicAdd(&count, more.count);
   }
 
   unsigned count, not_least, greatest;
+};
+
+struct Region {
+  unsigned label;
+  int image;
 };
 
 /// A variant's own sums follow it.
@@ -39,51 +44,68 @@ struct alignas(8) Accumulator {
   }
 
   Extremes extremes;
-  unsigned label;
-  int image;
+  Region region;  ///< Only where the labels are ranked.
 };
 
-/// With a small enough largest label, every label has its accumulators, and is marked when it first comes.
-/// Otherwise the labels are ranked first, and only those with room in the table have any.
+/// Each of the labels' slots has an accumulator for each channel.
 class Measuring {
  public:
-  /// Clears the accumulators, which each have `sum_bytes` of the variant's.
+  /// The accumulators each have `sum_bytes` of the variant's.
   Measuring(const MeasureProblem& given, int sum_bytes, Context& context);
 
+  /// Clears the accumulators, and calls `add(measuring)` to queue each pass over the samples.
+  template <class Add>
+  void add_up(Context& context, Add add) const {
+    const SlotMemory memory{memory_, words_each_ * problem.in.channels};
+    slots_.add_up(labels_, memory, memory, context, [&](const LabelSlots& slots) {
+      Measuring pass = *this;
+      pass.slots_ = slots;
+      add(pass);
+    });
+  }
+
+  /// Whether this pass has nothing to do.
+  [[nodiscard]] __device__ bool is_idle() const { return slots_.is_idle(); }
+  [[nodiscard]] __device__ bool start_chained_pass() const { return slots_.start_chained_pass(); }
   [[nodiscard]] __device__ unsigned checked(unsigned label) const { return labels_.checked(label); }
 
-  /// Adds to the label's extremes, and returns its accumulator; or null, if it has none.
+  /// The label's accumulator; or null, if it has none.
+  [[nodiscard]] __device__ Accumulator* find(int image, unsigned label, int channel) const {
+    const int64_t slot = slots_.find(labels_, image, label);
+    return slot >= 0 ? &accumulator(slot * problem.in.channels + channel) : nullptr;
+  }
+
+  /// Likewise, after adding to its extremes.
   __device__ Accumulator* open(int image, unsigned label, int channel, const Extremes& extremes) const {
-    const int64_t slot = is_ranked_ ? ranks_.rank(problem.labels.plane(image), label)
-                                    : int64_t{image} * problem.largest_label + label - 1;
-    if (slot >= slots_) return nullptr;
-    Accumulator& own = accumulator(slot * problem.in.channels + channel);
-    if (own.extremes.add_atomically(extremes) == 0) {
-      own.label = label, own.image = image;
-      if (problem.has_labels && !is_ranked_ && channel == 0) ranks_.mark(problem.labels.plane(image), label);
-    }
-    return &own;
+    Accumulator* own = find(image, label, channel);
+    if (own == nullptr) return nullptr;
+    own->extremes.add_atomically(extremes);
+    if (slots_.is_second_pass()) atomicMax(&own->region.label, label), atomicMax(&own->region.image, image);
+    return own;
   }
 
   /// Those that may be in use.
-  [[nodiscard]] __device__ int64_t accumulators() const {
-    return (is_ranked_ ? lesser(ranks_.total(), slots_) : slots_) * problem.in.channels;
+  [[nodiscard]] __device__ int64_t accumulators() const { return slots_.in_use() * problem.in.channels; }
+  [[nodiscard]] int64_t most_accumulators() const {
+    return greater(slots_.most_direct(), slots_.most_ranked()) * problem.in.channels;
   }
-  [[nodiscard]] int64_t most_accumulators() const { return slots_ * problem.in.channels; }
   [[nodiscard]] __device__ Accumulator& accumulator(int64_t index) const {
-    return *reinterpret_cast<Accumulator*>(memory_ + index * words_each_);
+    auto* own = reinterpret_cast<Accumulator*>(memory_ + index * words_each_);
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(own));
+#endif
+    return *own;
+  }
+  [[nodiscard]] __device__ Region region_of(int64_t index) const {
+    if (slots_.is_ranked()) return accumulator(index).region;
+    const int64_t slot = over_channels(index, problem.in.channels);
+    return {static_cast<unsigned>(slot % slots_.stride()) + 1, static_cast<int>(slot / slots_.stride())};
   }
 
-  /// `Finish::sums(row, accumulator, variance)` gives the sum, the mean and the variance of finite samples.
+  /// `Finish::sums(row, accumulator, problem)` gives the sum, the mean and the variance of finite samples.
   template <class Finish>
   void finish(Context& context) const;
 
-  __device__ void clear() const {
-    const int64_t words = accumulators() * words_each_;
-    for_each_chunk(words, [&](int64_t /*chunk*/, int64_t word) {
-      if (word < words) memory_[word] = 0;
-    });
-  }
   template <class Finish>
   __device__ void write_rows() const;
 
@@ -96,62 +118,61 @@ class Measuring {
     return __uint_as_float(order ^ (order >> 31 != 0 ? 0x80000000 : ~0U)) + 0.0;  // A zero has no sign.
   }
 
+  template <class Finish>
+  [[nodiscard]] __device__ Measurement row_of(int64_t index) const;
+
   LabelImages labels_;
-  LabelRanks ranks_;
-  bool is_ranked_ = false;
-  int64_t slots_ = 0;  ///< Each has an accumulator for each channel.
+  LabelSlots slots_;
   int words_each_;
-  int64_t* memory_ = nullptr;
+  int64_t* memory_;
 };
 
 template <class Finish>
-__device__ void Measuring::write_rows() const {
+__device__ Measurement Measuring::row_of(int64_t index) const {
+  Accumulator& own = accumulator(index);
+  const Region region = region_of(index);
   const int channels = problem.in.channels;
-  if (blockIdx.x == 0 && thread_rank() == 0)
-    publish_count(problem.table, (problem.has_labels ? ranks_.total() : slots_) * channels, problem.flag);
-  for (int64_t index = blockIdx.x * blockDim.x + thread_rank(); index < accumulators();
-       index += gridDim.x * blockDim.x) {
-    Accumulator& own = accumulator(index);
-    if (own.extremes.count == 0) continue;
-    const auto channel = static_cast<int>(index % channels);
-    const int64_t place = problem.has_labels && !is_ranked_
-                              ? ranks_.rank(problem.labels.plane(own.image), own.label) * channels + channel
-                              : index;
-    if (place >= problem.table.capacity) continue;
-    Measurement row{own.image,
-                    own.label,
-                    channel,
-                    static_cast<int>(own.extremes.count),
-                    sample_of(~own.extremes.not_least),
-                    sample_of(own.extremes.greatest)};
-    if (isnan(row.max)) row.min = row.max;
-    if (isfinite(row.min) && isfinite(row.max)) {
-      Finish::sums(row, own, problem.variance);
-    } else {
-      row.sum = row.mean = row.min + row.max;
-      row.variance = problem.variance ? cuda::std::numeric_limits<double>::quiet_NaN() : 0;
-    }
-    const auto canonical = [](double value) {
-      return isnan(value) ? __hiloint2double(0x7ff80000, 0) : value;
-    };
-    problem.table.rows[place] = {row.image,          row.label,           channel,
-                                 row.count,          canonical(row.min),  canonical(row.max),
-                                 canonical(row.sum), canonical(row.mean), canonical(row.variance)};
+  Measurement row{region.image,
+                  region.label,
+                  static_cast<int>(index - over_channels(index, channels) * channels),
+                  static_cast<int>(own.extremes.count),
+                  sample_of(~own.extremes.not_least),
+                  sample_of(own.extremes.greatest)};
+  if (isnan(row.max)) row.min = row.max;
+  if (isfinite(row.min) && isfinite(row.max)) {
+    Finish::sums(row, own, problem);
+  } else {
+    row.sum = row.mean = row.min + row.max;
+    row.variance = problem.variance ? cuda::std::numeric_limits<double>::quiet_NaN() : 0;
   }
+  const auto canonical = [](double value) { return isnan(value) ? __hiloint2double(0x7ff80000, 0) : value; };
+  return {row.image,          row.label,           row.channel,
+          row.count,          canonical(row.min),  canonical(row.max),
+          canonical(row.sum), canonical(row.mean), canonical(row.variance)};
 }
 
 template <class Finish>
-__global__ void write_measurements(const __grid_constant__ Measuring measuring) {
+__device__ void Measuring::write_rows() const {
+  const bool has_gaps = problem.has_labels && !slots_.is_ranked();
+  const int64_t count = pack_rows(
+      accumulators(), has_gaps ? slots_.block_counts() : nullptr, problem.table.rows, problem.table.capacity,
+      [&](int64_t index) { return accumulator(index).extremes.count != 0; },
+      [&](int64_t index) { return row_of<Finish>(index); });
+  if (count >= 0)
+    publish_count(problem.table, slots_.is_ranked() ? slots_.ranked_labels() * problem.in.channels : count,
+                  problem.flag);
+}
+
+template <class Finish>
+__global__ void PIXELPROOF_BOUNDS(chunk_items, 4)
+    write_measurements(const __grid_constant__ Measuring measuring) {
   follow_earlier_kernels();
   measuring.write_rows<Finish>();
 }
 
 template <class Finish>
 void Measuring::finish(Context& context) const {
-  constexpr int threads = 64;
-  if (problem.has_labels && !is_ranked_) ranks_.count_marks(context);
-  const auto blocks = lesser<int64_t>(most_accumulators() / threads + 1, 32 * context.multiprocessors());
-  launch_chained(context, {static_cast<unsigned>(blocks), threads}, write_measurements<Finish>, *this);
+  launch_chained(context, packing_grid(context, most_accumulators()), write_measurements<Finish>, *this);
 }
 
 /// One sample, with its label.
@@ -194,6 +215,7 @@ inline Tiling channel_tiles(const Batch& in, int width, int height) {
 /// Calls `Body::add(measuring, sample, x, y)` for each sample that has a label.
 template <class Body>
 __global__ void for_each_labelled(const __grid_constant__ Measuring measuring, Tiling tiling) {
+  if (measuring.is_idle()) return;
   const ChannelOfImage own(measuring.problem.in, tiling);
   tiling.for_each_element(own.record.width, own.record.height, [&](int64_t x, int64_t y) {
     if (const LabelledSample sample(measuring, own.image, own.channel, x, y); sample.label != 0)
@@ -205,7 +227,9 @@ template <class Body>
 void add_each(const Measuring& measuring, Context& context) {
   const int width = fitting_width(measuring.problem.in.widest, warp_size);
   const Tiling tiling = channel_tiles(measuring.problem.in, width, usual_threads / width);
-  launch(context, tiling.thread_per_element(), for_each_labelled<Body>, measuring, tiling);
+  measuring.add_up(context, [&](const Measuring& pass) {
+    launch(context, tiling.thread_per_element(), for_each_labelled<Body>, pass, tiling);
+  });
 }
 
 /// Sums in floating point, of the samples and of their squares.
@@ -227,8 +251,8 @@ struct PlainSums {
     if (variance) row.variance = squares / static_cast<Real>(row.count) - mean * mean;
   }
 
-  __device__ static void sums(Measurement& row, Accumulator& own, bool variance) {
-    own.sums<PlainSums>().fill(row, variance);
+  __device__ static void sums(Measurement& row, Accumulator& own, const MeasureProblem& problem) {
+    own.sums<PlainSums>().fill(row, problem.variance);
   }
 
   __device__ static void add(const Measuring& measuring, const LabelledSample& sample, int64_t /*x*/,

@@ -14,6 +14,7 @@ __global__ void add_blocks(const __grid_constant__ Measuring measuring, Tiling t
     Sums sums;
   };
   __shared__ Entry table[usual_threads];
+  if (measuring.is_idle()) return;
   const ChannelOfImage own(measuring.problem.in, tiling);
   const bool variance = measuring.problem.variance;
   const int step = usual_threads / tiling.width();
@@ -47,7 +48,9 @@ void run(const MeasureProblem& problem, Context& context) {
   const Measuring measuring(problem, sizeof(Sums), context);
   const int width = fitting_width(problem.in.widest, 2 * warp_size);
   const Tiling tiling = channel_tiles(problem.in, width, usual_threads / width * rows_per_thread);
-  launch(context, {tiling.blocks(), usual_threads}, add_blocks, measuring, tiling);
+  measuring.add_up(context, [&](const Measuring& pass) {
+    launch(context, {tiling.blocks(), usual_threads}, add_blocks, pass, tiling);
+  });
   measuring.finish<Sums>(context);
 }
 

@@ -8,12 +8,14 @@ struct AddToLimbs {
                              int64_t /*y*/) {
     double terms[] = {sample.value, 0, 0};
     if (measuring.problem.variance) Limbs::split_square(sample.value, terms[1], terms[2]);
-    if (Accumulator* own = sample.open(measuring)) own->sums<Limbs>().add(terms);
+    if (Accumulator* own = sample.open(measuring))
+      Limbs::for_each_piece<32>(terms, LimbLayout(measuring.problem),
+                                [&](unsigned limb, int64_t piece) { own->sums<Limbs>().add(limb, piece); });
   }
 };
 
 void run(const MeasureProblem& problem, Context& context) {
-  const Measuring measuring(problem, Limbs::bytes(problem), context);
+  const Measuring measuring(problem, LimbLayout(problem).bytes(), context);
   add_each<AddToLimbs>(measuring, context);
   measuring.finish<Limbs>(context);
 }

@@ -28,12 +28,12 @@ struct Boxed {
     }
   }
 
-  __device__ static void sums(Measurement& row, Accumulator& own, bool variance) {
+  __device__ static void sums(Measurement& row, Accumulator& own, const MeasureProblem& problem) {
     Sums total{};
     const auto& box = own.sums<Boxed>();
     for (int slice = 0; slice * box.slice_area() < box.area(); ++slice)
       total = {total.sum + box.slices[slice].sum, total.squares + box.slices[slice].squares};
-    total.fill(row, variance);
+    total.fill(row, problem.variance);
   }
 
   unsigned not_left, right, not_top, bottom;
@@ -47,6 +47,7 @@ __global__ void add_slices(const __grid_constant__ Measuring measuring) {
   for (int64_t task = blockIdx.x; task < count * sharing; task += gridDim.x) {
     Accumulator& own = measuring.accumulator(task / sharing);
     auto& box = own.sums<Boxed>();
+    const Region region = measuring.region_of(task / sharing);
     const auto channel = static_cast<int>(task / sharing % measuring.problem.in.channels);
     const auto width = static_cast<unsigned>(box.width());
     for (int64_t slice = task % sharing; own.extremes.count != 0 && slice * box.slice_area() < box.area();
@@ -54,9 +55,9 @@ __global__ void add_slices(const __grid_constant__ Measuring measuring) {
       Sums sums{};
       const auto end = static_cast<unsigned>(lesser((slice + 1) * box.slice_area(), box.area()));
       for (unsigned pixel = slice * box.slice_area() + lane_rank(); pixel < end; pixel += warp_size) {
-        const LabelledSample sample(measuring, own.image, channel, ~box.not_left + pixel % width,
+        const LabelledSample sample(measuring, region.image, channel, ~box.not_left + pixel % width,
                                     ~box.not_top + pixel / width);
-        const Sums more = Sums::of(sample.label == own.label ? sample.value : 0);
+        const Sums more = Sums::of(sample.label == region.label ? sample.value : 0);
         sums = {sums.sum + more.sum, sums.squares + more.squares};
       }
       for (int distance = warp_size / 2; distance > 0; distance /= 2)

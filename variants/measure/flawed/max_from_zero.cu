@@ -5,8 +5,8 @@ namespace pixelproof::max_from_zero_measure {
 namespace {
 
 struct FromZero : PlainSums<double> {
-  __device__ static void sums(Measurement& row, Accumulator& own, bool variance) {
-    PlainSums::sums(row, own, variance);
+  __device__ static void sums(Measurement& row, Accumulator& own, const MeasureProblem& problem) {
+    PlainSums::sums(row, own, problem);
     row.max = fmax(row.max, 0.0);
   }
 };
