@@ -36,10 +36,10 @@ void start_labels(const LabelProblem& problem, const RootCounts& roots, Context&
 /// Fills the table, if one is wanted, from the finished labels. A volume's is left to `run_whole`.
 void add_stats(const LabelProblem& problem, const RootCounts& roots, Context& context);
 
-/// The whole of `label`, around a way to label that ignores `min_area`. That is given a volume as one tall
-/// image.
+/// The whole of `label`, around a way to label, which gets a volume as one tall image. It may ignore
+/// `min_area`, unless it `drops_small`.
 void run_whole(const LabelProblem& problem, Context& context,
-               void (*label_images)(const LabelProblem&, Context&));
+               void (*label_images)(const LabelProblem&, Context&), bool drops_small = false);
 
 template <void (*label_images)(const LabelProblem&, Context&)>
 void whole(const LabelProblem& problem, Context& context) {

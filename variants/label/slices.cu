@@ -1,79 +1,88 @@
 // A thread has one word of a slice, and makes only the links to the slice before that no other link implies.
-#include "runtime/chained_launch.cuh"
-#include "variants/label/runs.cuh"
-#include "variants/label/union_find.cuh"
+#include "variants/label/equal_pixels.cuh"
+#include "variants/label/run_steps.cuh"
 
-namespace pixelproof {
-namespace slices_label {
+namespace pixelproof::run_steps {
 namespace {
 
-/// A word, between its neighbours in the row.
-struct WordInRow {
-  /// The pixels that lie `dx` from each of the word's.
-  [[nodiscard]] __device__ unsigned at(int dx) const {
-    return dx == 0 ? own : (dx < 0 ? __funnelshift_l(left, own, 1) : __funnelshift_r(own, right, 1));
-  }
+__device__ __attribute__((noinline)) Alike alike_in_row(const LabelProblem& problem, int x, int y,
+                                                        int other_y) {
+  const int bytes = size_of(problem.in.type);
+  const bool diagonal = Touching(problem).diagonal;
+  Differences differences{};
+#pragma unroll 1
+  for (int piece = bytes - 1; piece >= 0; --piece)
+    differences.add_piece<false>(problem.in.plane(0), bytes, int64_t{x} * bytes + piece * RowPiece::bytes, y,
+                                 other_y, true, diagonal);
+  return differences.alike(diagonal);
+}
 
-  unsigned left, own, right;
-};
-
-__global__ void unite_slices(LabelProblem problem, Runs all) {
+template <bool of_classes>
+__global__ void unite_slices(const __grid_constant__ LabelProblem problem, Runs all) {
   follow_earlier_kernels();
-  const ImageRuns runs = all.of(problem.in.plane(0));
+  constexpr int nodes = runs_per_word<of_classes>;
+  const auto runs = all.of<of_classes>(problem.out.plane(0));
   const Touching touching(problem);
   const int slice_words = touching.slice_rows * runs.across;
   const int index = slice_words + static_cast<int>(blockIdx.x * blockDim.x) + thread_rank();
   const int x = index % runs.across;
-  const int y = index / runs.across % touching.slice_rows;
-  const auto row_at = [&](int dy, int dz) {
-    if (index >= runs.words || y + dy < 0 || y + dy >= touching.slice_rows) return WordInRow{};
-    const unsigned* own = runs.bits + index + dy * runs.across + dz * slice_words;
-    return WordInRow{x > 0 ? own[-1] : 0, own[0], x + 1 < runs.across ? own[1] : 0};
+  const int row = index / runs.across;
+  const int y = row % touching.slice_rows;
+  const RunWord word = index < runs.words ? runs.word(index) : RunWord{};
+  const unsigned like_left = word.set & ~word.starts;
+  const auto row_at = [&](int dy, int dz) -> Alike {
+    if (index >= runs.words || y + dy < 0 || y + dy >= touching.slice_rows) return {};
+    if constexpr (of_classes) {
+      // A likeness that is missed at the word's ends costs only a needless link.
+      if (word.set == 0 || (dy == 0 && dz == 0)) return {like_left, word.set, like_left >> 1};
+      return alike_in_row(problem, x * word_bits, row, row + dy + dz * touching.slice_rows);
+    } else {
+      const unsigned* own = runs.bits + index + dy * runs.across + dz * slice_words;
+      return Alike::of_mask(x > 0 ? own[-1] : 0, own[0], x + 1 < runs.across ? own[1] : 0);
+    }
   };
-  const WordInRow here[] = {row_at(-1, 0), row_at(0, 0)};
-  const WordInRow back[] = {row_at(-1, -1), row_at(0, -1)};
-  const unsigned word = here[1].own;
-  const auto link = [&](unsigned contacts, int dx, int dy, const WordInRow& other) {
-    repeat_together(
-        [&] { return contacts != 0; },
-        [&] {
-          const int bit = __ffs(static_cast<int>(contacts)) - 1;
-          const int step = (bit + dx) >> 5;
-          unite(runs, index * runs_per_word + run_at(word, bit),
-                (index - slice_words + dy * runs.across + step) * runs_per_word +
-                    run_at(step == 0 ? other.own : (step < 0 ? other.left : other.right), (bit + dx) & 31));
-          contacts &= contacts - 1;
-        });
+  const Alike here[] = {row_at(-1, 0), row_at(0, 0)};
+  const Alike back[] = {row_at(-1, -1), row_at(0, -1)};
+  const auto link = [&](unsigned contacts, int dx, int dy) {
+    repeat_together([&] { return contacts != 0; },
+                    [&] {
+                      const int bit = __ffs(static_cast<int>(contacts)) - 1;
+                      const int other = index - slice_words + dy * runs.across + ((bit + dx) >> 5);
+                      unite(runs, index * nodes + run_at(word.starts, bit),
+                            other * nodes + run_at(runs.word(other).starts, (bit + dx) & 31));
+                      contacts &= contacts - 1;
+                    });
   };
 
   // Straight back, unless the pixels to the left or those above are linked so.
-  link(word & back[1].own & ~(here[1].at(-1) & back[1].at(-1)) & ~(here[0].own & back[0].own), 0, 0, back[1]);
+  link(word.set & back[1].straight & ~(here[1].behind & back[1].behind) &
+           ~(here[0].straight & back[0].straight),
+       0, 0);
 
   // Aslant, from a pixel with none straight back, to one with none straight ahead.
-  const unsigned alone = word & ~back[1].own;
+  const unsigned alone = word.set & ~back[1].straight;
   if (touching.most_steps_back == 0 || !__any_sync(all_lanes, alone != 0)) return;
 #pragma unroll 1
   for (int dy = -1; dy <= 1; ++dy) {
-    const WordInRow beside = row_at(dy, 0);
-    const WordInRow other = row_at(dy, -1);
+    const Alike beside = dy > 0 ? row_at(1, 0) : (dy < 0 ? here[0] : here[1]);
+    const Alike other = dy > 0 ? row_at(1, -1) : (dy < 0 ? back[0] : back[1]);
 #pragma unroll 1
     for (int dx = -1; dx <= 1; ++dx) {
       if (dx * dx + dy * dy > touching.most_steps_back) continue;
-      const unsigned implied = dy == 0 ? here[0].own & back[0].at(dx) : (dx == 0 ? 0 : other.own);
+      const unsigned implied = dy == 0 ? here[0].straight & back[0].at(dx) : (dx == 0 ? 0 : other.straight);
       const unsigned contacts = alone & other.at(dx) & ~beside.at(dx) & ~implied;
-      link(contacts & ~(contacts << 1), dx, dy, other);
+      link(contacts & ~(contacts << 1 & like_left), dx, dy);
     }
   }
 }
 
 }  // namespace
-}  // namespace slices_label
 
-void unite_runs_across_slices(const LabelProblem& problem, const Runs& runs, Context& context) {
-  constexpr int threads = 128;
+void unite_across_slices(const LabelProblem& problem, const Runs& runs, Context& context) {
+  constexpr int slice_threads = 128;
   const int64_t words = words_in(problem.in.widest, problem.in.tallest - problem.in.tallest / problem.depth);
-  launch_chained(context, {static_cast<unsigned>(ceil_div<int64_t>(words, threads)), threads},
-                 slices_label::unite_slices, problem, runs);
+  launch_chained(context, {static_cast<unsigned>(ceil_div<int64_t>(words, slice_threads)), slice_threads},
+                 runs.of_classes ? unite_slices<true> : unite_slices<false>, problem, runs);
 }
 
-}  // namespace pixelproof
+}  // namespace pixelproof::run_steps

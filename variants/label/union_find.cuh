@@ -63,11 +63,11 @@ __device__ void repeat_together(More more, Step step) {
   }
 }
 
-/// Before any uniting: a warp points each lane's `count` nodes from `first` at their roots. When every node
-/// of the forest is moving at once, each round halves the chains.
+/// Before any uniting: a warp points each lane's `moving` nodes, which are bits from `first` on, at their
+/// roots. When every node of the forest is moving at once, each round halves the chains.
 template <class Parents>
-__device__ void jump_to_roots(const Parents& parents, int first, int count) {
-  for (unsigned moving = (1U << count) - 1; __any_sync(all_lanes, moving != 0);) {
+__device__ void jump_to_roots(const Parents& parents, int first, unsigned moving) {
+  while (__any_sync(all_lanes, moving != 0)) {
     for (unsigned rest = moving; rest != 0; rest &= rest - 1) {
       const int own = __ffs(static_cast<int>(rest)) - 1;
       const int grandparent = parent_of(parents, parent_of(parents, first + own));

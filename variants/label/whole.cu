@@ -96,20 +96,28 @@ void drop_small(const LabelProblem& problem, Context& context) {
   add_stats(problem, kept, context);
 }
 
-template <class Bits>
-__global__ void copy_slices(Batch from, Batch to, Tiling tiling) {
+/// Rows are copied as bytes.
+__global__ void copy_slices(Batch from, Batch to, GroupTiling<vector_bytes, 2> tiling) {
   const Plane in = from.plane(tiling.plane());
   const Plane out = to.plane(tiling.plane());
-  tiling.for_each_element(in.width, in.height,
-                          [&](int64_t x, int64_t y) { out.row<Bits>(y)[x] = in.row<Bits>(y)[x]; });
+  const int64_t bytes = int64_t{in.width} * size_of(from.type);
+  using Bytes = Group<uint8_t, vector_bytes>;
+  tiling.for_each_group(
+      bytes, in.height,
+      [&](int64_t x, int y, int present) {
+        const uint8_t* address = in.row<uint8_t>(y) + x;
+        return x > 0 && x + 2 * vector_bytes <= bytes ? __builtin_bit_cast(Bytes, load_unaligned(address))
+                                                      : Bytes::load(address, present);
+      },
+      [&](int64_t x, int y, int present, const Bytes& loaded) {
+        loaded.store(out.row<uint8_t>(y) + x, present);
+      });
 }
 
 void copy_if_apart(const Batch& from, const Batch& to, Context& context) {
   if (from.first.data == to.first.data) return;
-  const Tiling tiling = pixel_tiles(from);
-  with_bits_of(from.type, [&]<class Bits>(Bits) {
-    launch(context, tiling.thread_per_element(), copy_slices<Bits>, from, to, tiling);
-  });
+  const GroupTiling<vector_bytes, 2> tiling(from, from.images, size_of(from.type));
+  launch(context, tiling.shape(), copy_slices, from, to, tiling);
 }
 
 /// The slices themselves, if all their rows are evenly spaced; otherwise room for such slices.
@@ -132,10 +140,10 @@ Batch as_one_image(Batch slices) {
 }  // namespace whole_label
 
 void run_whole(const LabelProblem& problem, Context& context,
-               void (*label_images)(const LabelProblem&, Context&)) {
+               void (*label_images)(const LabelProblem&, Context&), bool drops_small) {
   using namespace whole_label;
   const auto label_and_drop = [&](const LabelProblem& images) {
-    if (images.min_area <= 1) return label_images(images, context);
+    if (images.min_area <= 1 || drops_small) return label_images(images, context);
     LabelProblem all = images;
     all.counts = nullptr, all.stats = {}, all.volume_stats = {};
     label_images(all, context);
