@@ -5,6 +5,7 @@
 //           not finite  largest   |....|   ...    subnormal
 #pragma once
 
+#include "variants/blur/float_parts.cuh"
 #include "variants/blur/mean.cuh"
 
 namespace pixelproof {
@@ -87,21 +88,12 @@ class BinnedWindow {
 
   /// Of the finite samples, as a double on the same side as it of every number of 48 bits.
   [[nodiscard]] __device__ double sum() const {
-    // Each bin keeps at most half a unit of the one above, and carries the rest, so nothing cancels later.
     const double* bin = bins_ + shape_.last * shape_.lanes;
-    int rounder = (1023 + 52 + 105 - (shape_.last - 1) * shape_.binades) << 20 | 1 << 19;
-    double low = 0;
-    double high = 0;
-    double whole = *bin;
+    JoinedParts parts(*bin);
 #pragma unroll 5
-    for (int left = shape_.last - 1; left > 0; --left, rounder += shape_.binades << 20) {
-      const double carry = (whole + __hiloint2double(rounder, 0)) - __hiloint2double(rounder, 0);
-      low = __dadd_rd(low, whole - carry), high = __dadd_ru(high, whole - carry);
-      whole = *(bin -= shape_.lanes) + carry;
-    }
-    low = __dadd_rd(low, whole), high = __dadd_ru(high, whole);
-    if (low == high) return high;
-    return __longlong_as_double(__double_as_longlong(high > 0 ? low : high) | 1);
+    for (int left = shape_.last - 1; left > 0; --left)
+      parts.add(*(bin -= shape_.lanes), rounder_to(105 - left * shape_.binades));
+    return parts.sum();
   }
 
  private:

@@ -38,12 +38,36 @@ __device__ T window_mean(const BlurProblem& problem, const WindowedPlane& plane,
   return mean.finish(plane.area(), problem.rounding);
 }
 
-/// A mean of integers, from a `DoubleDivider`. One below 2^31 that is no tie or integer misses one by at
-/// least 2^-17, far more than the double's error.
-__device__ inline int rounded_mean(double mean, Rounding rounding) {
-  if (rounding == Rounding::nearest_even) return __double2int_rn(mean);
-  return __double2int_rz(rounding == Rounding::nearest_away ? mean + copysign(0.5, mean) : mean);
-}
+/// Means of integers. One below 2^31 that is no tie or integer misses one by at least 2^-17.
+class IntegerDivider {
+ public:
+  __device__ IntegerDivider(int area, Rounding rounding)
+      : exactly_(area),
+        generous_((1 + 0x1p-50) / area),
+        // Only an even area has ties.
+        rounding_(rounding == Rounding::nearest_even && area % 2 != 0 ? Rounding::nearest_away : rounding) {}
+
+  /// `sum(i)` gives a double. There is one branch for them all.
+  template <class Sum, int count>
+  __device__ void operator()(Sum sum, int (&means)[count]) const {
+    const auto each = [&](auto mean_of) {
+#pragma unroll
+      for (int i = 0; i < count; ++i) means[i] = mean_of(sum(i));
+    };
+    if (rounding_ == Rounding::nearest_away) {
+      each([&](double total) { return __double2loint(fma(total, generous_, 0x1.8p52)); });
+    } else if (rounding_ == Rounding::toward_zero) {
+      each([&](double total) { return __double2int_rz(total * generous_); });
+    } else {
+      each([&](double total) { return __double2int_rn(exactly_(total)); });
+    }
+  }
+
+ private:
+  DoubleDivider exactly_;
+  double generous_;  ///< It takes a mean past a tie or an integer that it was on, and by under 2^-18.
+  Rounding rounding_;
+};
 
 inline bool has_integer_samples(const BlurProblem& problem) { return !is_floating(problem.in.type); }
 

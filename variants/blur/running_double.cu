@@ -14,16 +14,17 @@ constexpr unsigned infinity_bits = 0x7f800000;
 constexpr unsigned most_listed = 128;
 constexpr int never = INT32_MAX;
 
-/// The bits of the largest magnitude so far, and of the smallest that is not zero, less one.
+/// As the bits of floats: the largest magnitude so far, and less one, the finest unit that a sample needs.
 struct Extremes {
-  unsigned largest, smallest;
+  unsigned largest, finest;
 };
 
 /// What a block's walk has found.
 struct Notes {
   Extremes extremes;
   unsigned doubts;
-  int stopped_at;  ///< The first row that is neither right nor listed.
+  int has_skipped;  ///< Whether it took a NaN or an infinity as 0.
+  int stopped_at;   ///< The first row that is neither right nor listed.
   struct {
     std::uint16_t thread, y;  ///< The row's low bits: no tile has 2^16.
   } listed[most_listed];
@@ -51,7 +52,6 @@ __device__ void copy_notes(Notes& to, const Notes& from) {
     to.listed[i] = from.listed[i];
 }
 
-/// Counts infinities of each sign in 16 bits. A NaN is both.
 template <class T>
 class NonFiniteArithmetic : public ExactArithmetic {
  public:
@@ -60,19 +60,13 @@ class NonFiniteArithmetic : public ExactArithmetic {
 
   __device__ explicit NonFiniteArithmetic(const Strip& strip) : out_(strip.plane.out) {}
 
-  __device__ static Sum enter(float sample) {
-    return (sample < INFINITY ? 0 : 1) + (sample > -INFINITY ? 0 : 1 << 16);
-  }
+  __device__ static Sum enter(float sample) { return infinities_in(sample); }
   __device__ static Sum leave(float sample) { return enter(sample); }
 
-  __device__ void store(const Sum (&sums)[rows_per_step], int64_t sample, int64_t y, int rows) const {
+  __device__ void store(const Sum (&sums)[rows_per_step<Sum>], T* to, int /*y*/, int rows) const {
 #pragma unroll
-    for (int row = 0; row < rows_per_step; ++row) {
-      if (sums[row] == 0 || row >= rows) continue;
-      const bool has_positive = (sums[row] & 0xffff) != 0;
-      out_.row<T>(y + row)[sample] = has_positive && sums[row] > 0xffff
-                                         ? canonical_nan<T>()
-                                         : static_cast<T>(has_positive ? INFINITY : -INFINITY);
+    for (int row = 0; row < rows_per_step<Sum>; ++row) {
+      if (sums[row] != 0 && row < rows) *moved(to, row * out_.pitch) = mean_of_infinities<T>(sums[row]);
     }
   }
 
@@ -85,54 +79,54 @@ class DoubleArithmetic {
  public:
   using Sample = T;
   using Sum = double;
+  static constexpr int step = rows_per_step<Sum>;
 
   __device__ explicit DoubleArithmetic(const Strip& strip) : strip_(strip), divide_(strip.plane.area()) {
-    if (thread_rank() == 0) notes().extremes = own_, notes().doubts = 0, notes().stopped_at = never;
+    if (thread_rank() == 0)
+      notes().extremes = own_, notes().doubts = notes().has_skipped = 0, notes().stopped_at = never;
   }
 
   __device__ double enter(float sample) {
+    has_skipped_ |= skips_non_finite && !isfinite(sample);
     const unsigned magnitude = __float_as_uint(counted(sample)) & 0x7fffffff;
-    own_ = {greater(own_.largest, magnitude), lesser(own_.smallest, magnitude - 1)};
+    // The value of its lowest bit; or for a power of two, between a half of that and all. A zero has none.
+    const float unit = __uint_as_float(magnitude) - __uint_as_float(magnitude & (magnitude - 1));
+    own_.largest = greater(own_.largest, magnitude);
+    if (std::is_same_v<T, float>) own_.finest = lesser(own_.finest, __float_as_uint(unit) - 1);
     return counted(sample);
   }
   __device__ static double leave(float sample) { return counted(sample); }
 
-  __device__ void share() {
-    has_too_many_ = notes().doubts > most_listed;
-    const Extremes warp{greatest_among(all_lanes, own_.largest), least_among(all_lanes, own_.smallest)};
-    if (lane_rank() != 0) return;
-    atomicMax(&notes().extremes.largest, warp.largest);
-    atomicMin(&notes().extremes.smallest, warp.smallest);
-  }
-
-  [[nodiscard]] __device__ bool stops(int64_t y) const {
-    if (!has_too_many_ && notes().extremes.largest < infinity_bits) return false;
-    if (thread_rank() == 0) atomicMin(&notes().stopped_at, static_cast<int>(y));
+  [[nodiscard]] __device__ bool stops(int y) const {
+    const Extremes warp{greatest_among(all_lanes, own_.largest), least_among(all_lanes, own_.finest)};
+    if (lane_rank() == 0) {
+      atomicMax(&notes().extremes.largest, warp.largest);
+      atomicMin(&notes().extremes.finest, warp.finest);
+    }
+    if (has_skipped_) atomicOr(&notes().has_skipped, 1);
+    if (__syncthreads_or(notes().doubts > most_listed || own_.largest >= infinity_bits) == 0) return false;
+    if (thread_rank() == 0) atomicMin(&notes().stopped_at, y);
     return true;
   }
 
-  __device__ void store(const double (&sums)[rows_per_step], int64_t sample, int64_t y, int rows) const {
+  __device__ void store(const double (&sums)[step], T* to, int y, int rows) const {
     const Extremes extremes = notes().extremes;
-    const Plane& out = strip_.plane.out;
-    const bool exact = sums_are_exact(extremes);
-    if (exact && rows == rows_per_step) {
-      auto* address = reinterpret_cast<std::byte*>(out.row<T>(y) + sample);
+    T means[step];
+    if (sums_are_exact(extremes)) {
 #pragma unroll
-      for (int row = 0; row < rows_per_step; ++row, address += out.pitch)
-        *reinterpret_cast<T*>(address) = static_cast<T>(divide_(sums[row]));
-      return;
-    }
-    const double error = exact ? 0 : error_bound(extremes);
-    unsigned unsure = 0;
+      for (int row = 0; row < step; ++row) means[row] = static_cast<T>(divide_(sums[row]));
+    } else {
+      const double error = error_bound(extremes);
+      unsigned unsure = 0;
 #pragma unroll
-    for (int row = 0; row < rows_per_step; ++row) {
-      const double mean = divide_(sums[row]);
-      const auto low = static_cast<T>(mean - error);
-      if (row >= rows) break;
-      out.row<T>(y + row)[sample] = low;
-      if (!same_bits(low, static_cast<T>(mean + error))) unsure |= 1U << row;
+      for (int row = 0; row < step; ++row) {
+        const double mean = divide_(sums[row]);
+        means[row] = static_cast<T>(mean - error);
+        if (row < rows && !same_bits(means[row], static_cast<T>(mean + error))) unsure |= 1U << row;
+      }
+      if (unsure != 0) list(unsure, y);
     }
-    if (unsure != 0) list(unsure, static_cast<int>(y));
+    store_rows(to, strip_.plane.out.pitch, means, rows);
   }
 
  private:
@@ -147,15 +141,13 @@ class DoubleArithmetic {
                                static_cast<std::uint16_t>(y + __ffs(static_cast<int>(rows)) - 1)};
   }
 
-  /// Every sum is a multiple of the smallest sample's ULP. Within 51 bits of it, no addition rounds, and a
-  /// mean that is no tie misses one by more than the division's error.
+  /// Every sum is a multiple of the finest unit, so within 53 bits of that no addition rounds.
   [[nodiscard]] __device__ bool sums_are_exact(Extremes extremes) const {
-    const int highest = static_cast<int>(extremes.largest >> 23);
     const Window window = strip_.plane.window;
-    const int columns = window.width > widest_direct_sum ? strip_.shape.columns : window.width;
+    const int columns = window.width > widest_direct_sum ? strip_columns() : window.width;
     const int term_bits = 32 - __clz(columns * window.height - 1);
-    return highest - static_cast<int>(extremes.smallest >> 23) + std::numeric_limits<T>::digits + term_bits <=
-           51;
+    const int lowest = extremes.finest < 0x7fffff ? -22 : static_cast<int>((extremes.finest + 1) >> 23);
+    return static_cast<int>(extremes.largest >> 23) + 1 + term_bits - lowest <= 53;
   }
 
   /// Twice the first-order bound on a mean: each addition errs by 2^-53 of a partial sum of the largest
@@ -163,15 +155,17 @@ class DoubleArithmetic {
   [[nodiscard]] __device__ double error_bound(Extremes extremes) const {
     const Window window = strip_.plane.window;
     const int down_the_column = 2 * (strip_.height + window.height);
-    const int along_the_row =
-        (4 * strip_.shape.pixels_per_lane + 14) * (strip_.shape.columns / window.width + 1);
+    // A sample passes through two runs, the lanes' five steps, and the joins of up to four sections.
+    constexpr int in_a_prefix = pixels_per_lane + 5 + pixels_per_lane + 4;
+    const int along_the_row = (2 * in_a_prefix + 1) * (strip_columns() / window.width + 1);
     return 0x1p-52 * (down_the_column + along_the_row + 4) * __uint_as_float(extremes.largest);
   }
 
   const Strip& strip_;
   DoubleDivider divide_;
-  Extremes own_{0, 0xffffffff};
-  bool has_too_many_ = false;
+  /// Every `f16` is a multiple of 2^-24, which is seldom too fine.
+  Extremes own_{0, std::is_same_v<T, float> ? 0xffffffff : bits_of(0x1p-24F) - 1};
+  bool has_skipped_ = false;
 };
 
 /// The whole block sums the listed windows. Large ones are shared among lanes that would otherwise idle.
@@ -226,14 +220,14 @@ __device__ bool sum_rest(const Strip& strip, BinShape bins, Tile corner, int out
 }
 
 template <class T>
-__device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane, StripShape shape,
-                          const Tiling& tiling, Tile tile, bool is_walked) {
-  const BinShape bins(problem.window.common, shape.columns);
+__device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane, const Tiling& tiling,
+                          Tile tile, bool is_walked) {
+  const BinShape bins(problem.window.common, strip_columns());
   const int outputs = outputs_of(plane, tiling, tile);
-  const auto end = static_cast<int>(lesser<int64_t>(tile.y + tiling.height(), plane.out.height));
+  const int end = static_cast<int>(tile.y) + rows_of(plane, tiling, tile);
   const Tile stop{tile.x, is_walked ? lesser(notes().stopped_at, end) : tile.y};
-  const Strip rest{problem, plane, shape, end - static_cast<int>(stop.y)};
-  bool has_non_finite = !is_walked || notes().extremes.largest >= infinity_bits;
+  const Strip rest{problem, plane, end - static_cast<int>(stop.y)};
+  bool has_non_finite = is_walked && notes().extremes.largest >= infinity_bits;
   // Each walk's list is summed after it. As a loop, the kernel holds one copy of `sum_listed`.
 #pragma unroll 1
   for (bool walks_again = !is_walked || (has_non_finite && notes().doubts <= most_listed);;
@@ -242,6 +236,7 @@ __device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane
     if (!walks_again) break;
     walk_strip<DoubleArithmetic<T, true>>(rest, stop, outputs);
     __syncthreads();
+    has_non_finite |= notes().has_skipped != 0;
   }
   if (const int y = notes().stopped_at; y < end)
     has_non_finite |= sum_rest<T>(rest, bins, {tile.x, y}, outputs, end);
@@ -249,8 +244,8 @@ __device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane
 }
 
 template <class T>
-__global__ void __launch_bounds__(widest_strip)
-    blur_running(BlurProblem problem, StripShape shape, Tiling tiling, Handover* handovers) {
+__global__ void PIXELPROOF_BOUNDS(widest_strip, 1)
+    blur_running(BlurProblem problem, Tiling tiling, Handover* handovers) {
   const WindowedPlane plane(problem, tiling);
   __shared__ int tiles_done;  // Registers are short.
   if (thread_rank() == 0) tiles_done = -1, notes().doubts = 0, notes().stopped_at = never;
@@ -259,7 +254,7 @@ __global__ void __launch_bounds__(widest_strip)
     tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
       if (needs_mending()) return;
       if (thread_rank() == 0) ++tiles_done;
-      walk_strip<DoubleArithmetic<T>>({problem, plane, shape, tiling.height()}, tile,
+      walk_strip<DoubleArithmetic<T>>({problem, plane, tiling.height()}, tile,
                                       outputs_of(plane, tiling, tile));
       __syncthreads();
     });
@@ -270,30 +265,30 @@ __global__ void __launch_bounds__(widest_strip)
 
 template <class T, int most_threads>
 __global__ void PIXELPROOF_BOUNDS(most_threads, most_threads == usual_threads ? 3 : 1)
-    mend_tiles(BlurProblem problem, StripShape shape, Tiling tiling, const Handover* handovers) {
+    mend_tiles(BlurProblem problem, Tiling tiling, const Handover* handovers) {
   int to_skip = handovers[blockIdx.x].tiles_done;
   if (to_skip == never) return;
   copy_notes(notes(), handovers[blockIdx.x].notes);
   const WindowedPlane plane(problem, tiling);
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
     __syncthreads();
-    if (to_skip <= 0) mend_tile<T>(problem, plane, shape, tiling, tile, to_skip == 0);
+    if (to_skip <= 0) mend_tile<T>(problem, plane, tiling, tile, to_skip == 0);
     --to_skip;
   });
 }
 
 void run(const BlurProblem& problem, Context& context) {
-  const StripShape shape = strip_shape(problem);
-  const auto threads = static_cast<unsigned>(shape.columns);
-  const std::size_t lines = lines_bytes(problem, sizeof(double));
-  const std::size_t bins = BinShape(problem.window.common, shape.columns).bytes();
+  const StripWidth width = running_strip_width(problem);
+  const auto threads = static_cast<unsigned>(width.columns);
+  const std::size_t lines = sums_bytes(problem, width.columns);
+  const std::size_t bins = BinShape(problem.window.common, width.columns).bytes();
   with_type_among(FloatTypes{}, problem.in.type, [&]<class T>(T) {
-    const Tiling tiling = strip_tiles(problem, context, blur_running<T>, lines);
+    const Tiling tiling = strip_tiles<double>(problem, context, blur_running<T>, width);
     auto* handovers = context.scratch<Handover>(tiling.blocks());
-    launch(context, {tiling.blocks(), threads, lines}, blur_running<T>, problem, shape, tiling, handovers);
+    launch(context, {tiling.blocks(), threads, lines}, blur_running<T>, problem, tiling, handovers);
     launch(context, {tiling.blocks(), threads, greater(lines, bins)},
            threads <= usual_threads ? mend_tiles<T, usual_threads> : mend_tiles<T, widest_strip>, problem,
-           shape, tiling, handovers);
+           tiling, handovers);
   });
 }
 
@@ -303,10 +298,7 @@ const Registration running_double(Variant<BlurProblem>{
                      "exactly, in bins of exponents.",
              .inputs = "f32 and f16",
              .takes_f16 = true},
-    .accepts =
-        [](const BlurProblem& problem) {
-          return is_floating(problem.in.type) && strip_fits(problem, sizeof(double));
-        },
+    .accepts = [](const BlurProblem& problem) { return is_floating(problem.in.type) && strip_fits(problem); },
     .run = run,
 });
 

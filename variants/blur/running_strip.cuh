@@ -4,190 +4,220 @@
 //              - - - -       the row that leaves
 //              | | | |       each thread keeps the sum of one column
 //              + + + +       the row that enters
-//     8 rows   [=====]       in shared memory, prefix sums along each; a window is the difference of two
+//     a step   [=====]       in shared memory, prefix sums along each row; a window is the difference of two
 #pragma once
 
-#include <cub/warp/warp_scan.cuh>
-
-#include "runtime/intrinsics.cuh"
-#include "variants/blur/mean.cuh"
+#include "variants/blur/strip.cuh"
 
 namespace pixelproof {
 
-constexpr int rows_per_step = 8;
 constexpr int widest_strip = 1024;
 constexpr int widest_direct_sum = 5;  ///< So few column sums are added sooner than a prefix sum is made.
-
-/// How a strip's column sums lie in shared memory: each channel of each row is a line of its own.
-struct StripShape {
-  int columns;          ///< With the halo. One thread each.
-  int pixels_per_lane;  ///< In the prefix pass. Odd, so that the lanes fall in different banks.
-
-  /// One more than the pixels, for the 0 that a prefix sum starts with.
-  [[nodiscard]] __host__ __device__ int line_length() const { return pixels_per_lane * warp_size + 1; }
-};
+constexpr int vectors_per_column = vectors_per_step + 1;  ///< Odd, to spread the columns over the banks.
+constexpr int pixels_per_lane = 9;  ///< In a prefix sum. As 9 = 1 mod 8, lanes then meet in no bank.
 
 /// What an `Arithmetic` is told about its block's work.
 struct Strip {
   const BlurProblem& problem;
   const WindowedPlane& plane;
-  StripShape shape;
   int height;
 };
 
+__device__ inline int strip_columns() { return static_cast<int>(blockDim.x); }
+
+/// In shared memory each channel is a line of columns, which starts with zeros. Its length, in columns, is
+/// such that any 8 neighbouring samples lie in different banks.
+__host__ __device__ inline int line_length(int columns, int channels) {
+  const int runs = ceil_div(ceil_div(columns, channels), pixels_per_lane);
+  const int least = 1 + runs * pixels_per_lane;
+  return least + ((ceil_div(8, channels) - least) & 7);
+}
+
+/// Each section of a line has prefix sums of its own, so that no warp waits for another's.
+__host__ __device__ inline int section_pixels(int channels) {
+  return (channels == 3 ? warp_size / 3 : warp_size >> channels / 2) * pixels_per_lane;
+}
+
+/// One warp replaces a vector of each column of a section by the sum of its line so far. The strip has
+/// `columns` from there on. A lane has a run of them, and the next lanes have the other channels'. `own` is
+/// the column of the lane's own rank.
 template <class Sum>
-__device__ void prefix_sum_lines(Sum* lines, int count, const StripShape& shape) {
-  using Scan = cub::WarpScan<Sum>;
-  __shared__ typename Scan::TempStorage unused;
-  for (int line = warp_rank(); line < count; line += shape.columns / warp_size) {
-    Sum* own = lines + line * shape.line_length() + 1 + lane_rank() * shape.pixels_per_lane;
-    Sum total = 0;
-    for (int i = 0; i < shape.pixels_per_lane; ++i) total += own[i];
-    Sum running = 0;
-    Scan(unused).ExclusiveSum(total, running);
-    for (int i = 0; i < shape.pixels_per_lane; ++i) own[i] = running += own[i];
+__device__ void sum_from_left(SumVector<Sum>* own, int channels, int columns) {
+  constexpr int count = SumVector<Sum>::count;
+  const int run = over_channels(lane_rank(), channels);
+  own += run * (pixels_per_lane - 1) * vectors_per_column;
+  const bool has_run =
+      run * pixels_per_lane * channels < lesser(columns, section_pixels(channels) * channels);
+  SumVector<Sum> total{};
+  const auto add = [&](int i) {
+    const SumVector<Sum> column = own[i * vectors_per_column];
+#pragma unroll
+    for (int row = 0; row < count; ++row) total.rows[row] += column.rows[row];
+  };
+  if (has_run) {
+#pragma unroll
+    for (int i = 0; i < pixels_per_lane; ++i) add(i);
+  }
+#pragma unroll
+  for (int steps = 0; steps < 5; ++steps) {
+    const int distance = channels << steps;
+    if (steps >= 3 && distance >= warp_size) break;
+#pragma unroll
+    for (Sum& sum : total.rows) {
+      const Sum before = __shfl_up_sync(all_lanes, sum, distance);
+      if (lane_rank() >= distance) sum += before;
+    }
+  }
+#pragma unroll
+  for (Sum& sum : total.rows) {
+    const Sum before = __shfl_up_sync(all_lanes, sum, channels);
+    sum = run == 0 ? 0 : before;
+  }
+  // The run is read again, since to hold it would take most of the registers.
+  __syncwarp();
+  if (has_run) {
+#pragma unroll
+    for (int i = 0; i < pixels_per_lane; ++i) add(i), own[i * vectors_per_column] = total;
   }
 }
 
 /// `Arithmetic` names the `Sample` and `Sum` types, sees each sample that enters or leaves, and turns window
-/// sums into output. If it `stops`, it says so to the whole block.
+/// sums into output. Its `stops` is a barrier, and gives the whole block one answer.
 template <class Arithmetic>
 __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   using Sample = Arithmetic::Sample;
   using Sum = Arithmetic::Sum;
-  const Plane& in = strip.plane.in;
+  constexpr int step = rows_per_step<Sum>;
+  const int channels = strip.plane.in.channels;
   const Window window = strip.plane.window;
-  const int row_length = in.channels * strip.shape.line_length();
-  const auto source_row = [&](int64_t y) {
-    return border_index(y - window.anchor_y, in.height, strip.problem.border.mode);
-  };
+  const int behind = window.height - 1;
+  const auto rows = static_cast<int>(lesser<int64_t>(strip.height, strip.plane.in.height - tile.y));
+  const StripColumn<Sample> column(strip.plane, strip.problem.border, tile, rows);
 
-  Sum* lines = dynamic_shared<Sum>();
+  const auto place_of = [&](int sample) {
+    const int pixel = over_channels(sample, channels);
+    return ((sample - pixel * channels) * line_length(strip_columns(), channels) + 1 + pixel) *
+           vectors_per_column;
+  };
+  auto* lines = held_in_register(dynamic_shared<SumVector<Sum>>());
+  auto* own = lines + place_of(thread_rank());
+  auto* in_section = lines + place_of(lane_rank());
+  const int section = section_pixels(channels);
+  // Pixels from the one before this thread's window to the end of that one's section.
+  const int to_section_end = section - 1 - (over_channels(thread_rank(), channels) - 1) % section;
   __syncthreads();  // The last tile may still be in use.
-  for (int i = thread_rank(); i < rows_per_step * row_length; i += strip.shape.columns) lines[i] = 0;
-  Sum* before_own =
-      lines + thread_rank() % in.channels * strip.shape.line_length() + thread_rank() / in.channels;
+  if (thread_rank() < channels) write_sums<Sum>(own - vectors_per_column, {});
+  Sample* to = strip.plane.out.template row<Sample>(tile.y) + tile.x + thread_rank();
   Arithmetic arithmetic(strip);
 
-  const Column<Sample> column(in, strip.problem.border,
-                              tile.x + thread_rank() - window.anchor_x * in.channels);
   // 1. Sum all but the last row of the first windows.
   Sum sum = 0;
-  constexpr int in_flight = 4;
+  column.template prefetch_rows<step>(step);
 #pragma unroll 1
-  for (int j = 0; j < window.height - 1; j += in_flight) {
-    Sample samples[in_flight];
+  for (int j = 0; j < behind; j += step) {
+    column.template prefetch_rows<step>(j + 2 * step);
+    column.read_rows(j, j + step, [&](auto reader) {
+      auto next = reader(j);
 #pragma unroll
-    for (int i = 0; i < in_flight; ++i)
-      samples[i] = j + i < window.height - 1 ? column[source_row(tile.y + j + i)] : Sample{};
-#pragma unroll
-    for (const Sample sample : samples) sum += arithmetic.enter(sample);
+      for (int i = 0; i < step; ++i) {
+        const Sample sample = next();
+        sum += arithmetic.enter(j + i < behind ? sample : Sample{});
+      }
+    });
   }
-  const auto step = [&](int row, Sample entering, Sample leaving) {
-    sum += arithmetic.enter(entering);
-    before_own[row * row_length + 1] = sum;
-    sum -= arithmetic.leave(leaving);
-  };
 
-  const auto end = lesser<int64_t>(tile.y + strip.height, in.height);
-  for (int64_t y = tile.y; y < end; y += rows_per_step) {
-    // 2. Slide the columns through 8 rows.
-    const int64_t top = y - window.anchor_y;
-    const bool direct = top >= 0 && top + window.height + rows_per_step <= in.height && !column.is_constant();
-    Sample entering[rows_per_step];
-    Sample leaving[rows_per_step];
-    if (direct) {
-      column.load_rows(top + window.height - 1, entering);
-      column.load_rows(top, leaving);
-      // Eight lanes share a sector of four-byte samples, so each can ask for it in another row of the next
-      // step.
-      const int64_t next = top + window.height - 1 + rows_per_step + lane_rank() % rows_per_step;
-      if (next < in.height && y + rows_per_step < end)
-        prefetch(reinterpret_cast<const std::byte*>(column.top()) + next * in.pitch);
-    }
-    __syncthreads();
-    if (direct) {
+#pragma unroll 1
+  for (int y = 0; y < rows; y += step, to = moved(to, step * strip.plane.out.pitch)) {
+    // 2. Slide the column through a step's rows.
+    column.template prefetch_rows<step>(y + behind + step);
+    Sum sums[step];
+    column.read_rows(y, y + behind + step, [&](auto reader) {
+      auto entering = reader(y + behind);
+      auto leaving = reader(y);
 #pragma unroll
-      for (int row = 0; row < rows_per_step; ++row) step(row, entering[row], leaving[row]);
-    } else {
-#pragma unroll 2
-      for (int row = 0; row < rows_per_step; ++row) {
-        step(row, column[source_row(y + row + window.height - 1)], column[source_row(y + row)]);
+      for (int row = 0; row < step; ++row) {
+        sums[row] = sum + arithmetic.enter(entering());
+        sum = sums[row] - arithmetic.leave(leaving());
       }
-    }
-    arithmetic.share();
+    });
     __syncthreads();
-    if (arithmetic.stops(y)) return;
+    write_sums(own, sums);
+    if (arithmetic.stops(static_cast<int>(tile.y) + y)) return;
     // 3. Sum along the rows.
-    const bool by_prefix = window.width > widest_direct_sum;
-    if (by_prefix) {
-      prefix_sum_lines(lines, rows_per_step * in.channels, strip.shape);
-      __syncthreads();
-    }
-    if (thread_rank() >= outputs) continue;
-    Sum sums[rows_per_step];
-#pragma unroll
-    for (int row = 0; row < rows_per_step; ++row) sums[row] = before_own[row * row_length + window.width];
-    if (by_prefix) {
-#pragma unroll
-      for (int row = 0; row < rows_per_step; ++row) sums[row] -= before_own[row * row_length];
-    } else {
-#pragma unroll
-      for (int i = 1; i < widest_direct_sum; ++i) {
-        if (i == window.width) break;
-#pragma unroll
-        for (int row = 0; row < rows_per_step; ++row) sums[row] += before_own[row * row_length + i];
+    if (window.width > widest_direct_sum) {
+#pragma unroll 1
+      for (int part = warp_rank();; part += strip_columns() / warp_size) {
+        const int first = part / vectors_per_step * section;
+        if (first * channels >= strip_columns()) break;
+        sum_from_left(in_section + first * vectors_per_column + part % vectors_per_step, channels,
+                      strip_columns() - first * channels);
       }
+      __syncthreads();
+      if (thread_rank() >= outputs) continue;
+      read_sums(own + (window.width - 1) * vectors_per_column,
+                [&](int row, Sum through) { sums[row] = through; });
+      read_sums(own - vectors_per_column, [&](int row, Sum before) { sums[row] -= before; });
+#pragma unroll 1
+      for (int end = to_section_end; end < window.width; end += section)
+        read_sums(own + (end - 1) * vectors_per_column, [&](int row, Sum total) { sums[row] += total; });
+    } else {
+      if (thread_rank() >= outputs) continue;
+#pragma unroll 1
+      for (int i = 1; i < window.width; ++i)
+        read_sums(own + i * vectors_per_column, [&](int row, Sum beside) { sums[row] += beside; });
     }
     // 4. Divide and store.
-    arithmetic.store(sums, tile.x + thread_rank(), y,
-                     static_cast<int>(lesser<int64_t>(rows_per_step, end - y)));
+    arithmetic.store(sums, to, static_cast<int>(tile.y) + y, rows - y);
   }
 }
 
 /// An arithmetic's members for sums that need no watching.
 struct ExactArithmetic {
-  __device__ static void share() {}
-  __device__ static bool stops(int64_t /*y*/) { return false; }
+  __device__ static bool stops(int /*y*/) {
+    __syncthreads();
+    return false;
+  }
 };
 
-__device__ inline int outputs_of(const WindowedPlane& plane, const Tiling& tiling, Tile tile) {
-  return static_cast<int>(lesser<int64_t>(tiling.width(), plane.out.row_samples() - tile.x));
-}
-
-inline int strip_halo(const BlurProblem& problem) {
-  return (problem.window.common.width - 1) * problem.in.plane_channels();
-}
-
-/// Only four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
-inline StripShape strip_shape(const BlurProblem& problem) {
-  const int halo = strip_halo(problem);
-  int columns = 256;
-  while (columns < 3 * halo && columns < widest_strip) columns *= 2;
-  const int64_t widest = int64_t{problem.in.widest} * problem.in.plane_channels() + halo + 7;
-  columns = static_cast<int>(lesser<int64_t>(columns, ceil_div(widest, warp_size) * warp_size));
-  return {columns, ceil_div(ceil_div(columns, problem.in.plane_channels()), warp_size) | 1};
-}
-
-inline std::size_t lines_bytes(const BlurProblem& problem, std::size_t sum_bytes) {
-  return sum_bytes * rows_per_step * problem.in.plane_channels() * strip_shape(problem).line_length();
+inline std::size_t sums_bytes(const BlurProblem& problem, int columns) {
+  const int channels = problem.in.plane_channels();
+  return std::size_t{vector_bytes} * vectors_per_column * channels * line_length(columns, channels);
 }
 
 /// With room for an arithmetic's static memory.
-inline bool strip_fits(const BlurProblem& problem, std::size_t sum_bytes) {
-  return lines_bytes(problem, sum_bytes) + 4096 <= most_shared_bytes();
+inline int most_strip_columns(const BlurProblem& problem) {
+  const std::size_t room = most_shared_bytes() - 1024;
+  int columns = widest_strip;
+  while (sums_bytes(problem, columns) > room) columns -= warp_size;
+  return columns;
 }
 
-/// For a kernel that walks its tiles with `shared_bytes` of lines.
-template <class Kernel>
-Tiling strip_tiles(const BlurProblem& problem, const Context& context, Kernel kernel,
-                   std::size_t shared_bytes) {
-  const int columns = strip_shape(problem).columns;
-  const int width = (columns - strip_halo(problem)) / 8 * 8;  // Whole 32-byte sectors, for four-byte samples.
-  const int height = strip_height(problem.out, width, resident_blocks(context, kernel, columns, shared_bytes),
-                                  greater(problem.window.common.height, rows_per_step),
-                                  64 + 8 * problem.window.common.height);
-  return Tiling::of_samples(problem.out, width, ceil_div(height, rows_per_step) * rows_per_step);
+/// Four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
+inline bool strip_fits(const BlurProblem& problem) {
+  return strip_halo(problem) < most_strip_columns(problem);
+}
+
+inline StripWidth running_strip_width(const BlurProblem& problem) {
+  const int channels = problem.in.plane_channels();
+  const int in_a_section = section_pixels(channels) * channels;
+  // A section costs the same however few of its lanes have columns. Few large blocks leave a multiprocessor
+  // idle at their barriers.
+  return strip_width(problem, most_strip_columns(problem), widest_strip, [&](int columns) {
+    return 0.7 + (0.3 * in_a_section * ceil_div(columns, in_a_section)) / columns +
+           0.3 * columns / widest_strip;
+  });
+}
+
+/// For a kernel that walks its tiles with sums of type `Sum`.
+template <class Sum, class Kernel>
+Tiling strip_tiles(const BlurProblem& problem, const Context& context, Kernel kernel, StripWidth width) {
+  constexpr int step = rows_per_step<Sum>;
+  const int window_height = problem.window.common.height;
+  const int64_t resident =
+      resident_blocks(context, kernel, width.columns, sums_bytes(problem, width.columns));
+  const int height = strip_height(problem.out, width.outputs, resident, greater(window_height / 2, step),
+                                  lesser(128 + 8 * window_height, 512));
+  return Tiling::of_samples(problem.out, width.outputs, ceil_div(height, step) * step);
 }
 
 }  // namespace pixelproof

@@ -11,29 +11,23 @@ class ShortMeans {
   __device__ ShortMeans(const BlurProblem& problem, int area)
       : sign_bit_(problem.in.type == Type::s16 ? 0x8000 : 0),
         bias_(sign_bit_ * area),
-        divide_(area),
-        rounding_(problem.rounding) {}
+        divide_(area, problem.rounding) {}
 
   [[nodiscard]] __device__ Bits sign_bit() const { return sign_bit_; }
   /// It makes a sum of signed samples positive, so that one kernel serves both types.
   [[nodiscard]] __device__ unsigned bias() const { return bias_; }
 
   __device__ uint4 operator()(const unsigned (&sums)[words_per_lane]) const {
-    const auto all = [&](Rounding rounding) {
-      const auto one = [&](int i) {
-        return rounded_mean(divide_(static_cast<double>(sums[i]) - bias_), rounding);
-      };
-      const auto two = [&](int i) { return __byte_perm(one(i), one(i + 1), 0x5410); };
-      return uint4{two(0), two(2), two(4), two(6)};
-    };
-    return rounding_ == Rounding::nearest_even ? all(Rounding::nearest_even) : all(rounding_);
+    int means[words_per_lane];
+    divide_([&](int i) { return static_cast<double>(sums[i]) - bias_; }, means);
+    const auto two = [&](int i) { return __byte_perm(means[i], means[i + 1], 0x5410); };
+    return {two(0), two(2), two(4), two(6)};
   }
 
  private:
   Bits sign_bit_;
   unsigned bias_;
-  DoubleDivider divide_;
-  Rounding rounding_;
+  IntegerDivider divide_;
 };
 
 const Registration warp_running_sum(Variant<BlurProblem>{
