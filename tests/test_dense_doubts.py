@@ -50,12 +50,25 @@ def test_a_blur_of_floats_is_exact(rng, picture, size, channels, dtype, non_fini
     assert got.tobytes() == pp.reference("blur", image, **keywords).tobytes()
 
 
-def test_a_block_with_several_tiles_mends_each(rng):
+@pytest.mark.parametrize("picture", [every_binade, cancelling, few_doubts, doubts_from_halfway])
+@pytest.mark.parametrize(
+    ("size", "channels"), [((4, 4), 1), ((2, 1), 2), ((6, 3), 3), ((8, 9), 4), ((9, 9), 1)]
+)
+@pytest.mark.parametrize(("dtype", "non_finite"), [(np.float32, 0), (np.float32, 9), (np.float16, 9)])
+def test_a_small_blur_of_floats_is_exact(rng, picture, size, channels, dtype, non_finite):
+    image = with_non_finite(rng, picture(rng, (70, 440 // channels, channels), dtype), non_finite)
+    keywords = {"size": size, "border": str(rng.choice(BORDERS))}
+    got = pp.blur(image, variant="interval-sum", **keywords)
+    assert got.tobytes() == pp.reference("blur", image, **keywords).tobytes()
+
+
+@pytest.mark.parametrize("variant", ["running-double", "interval-sum"])
+def test_a_block_with_several_tiles_mends_each(rng, variant):
     """One tall image among many small ones gets fewer blocks than it has tiles."""
     tall = np.ones((200_000, 2), np.float32)
     tall[:500], tall[150_000:] = (every_binade(rng, (rows, 2), np.float32) for rows in (500, 50_000))
     images = [with_non_finite(rng, tall, 40), *[np.ones((1, 1), np.float32)] * 8]
-    got = pp.blur(images, 2, variant="running-double")[0]
+    got = pp.blur(images, 2, variant=variant)[0]
     assert got.tobytes() == pp.reference("blur", tall, size=2).tobytes()
 
 
