@@ -1,15 +1,16 @@
 // One warp walks down a strip of 256 bytes. A row of it is a matrix of 8 segments of 32 bytes.
 //
-//     band of ones         x    segments    =    sums along the row
+//     band of taps         x    segments    =    sums along the row
 //     | 1 1 1 . . . |           | | | |          a lane ends with two words of four outputs
 //     | . 1 1 1 . . |           | | | |
 //     | . . 1 1 1 . |           | | | |          windows reach into the next 1 to 3 segments
 //
 // The accumulators run down the strip, and the rows wait in a ring in shared memory until they leave.
+// The low and high bytes of 16-bit samples are summed as if they were channels.
 #include "runtime/tensor_cores.cuh"
-#include "variants/blur/mean.cuh"
+#include "variants/blur/band_dividers.cuh"
 #include "variants/blur/row_ring.cuh"
-#include "variants/common/byte_divider.cuh"
+#include "variants/blur/strip.cuh"
 
 namespace pixelproof::tensor_running_sum_blur {
 namespace {
@@ -24,9 +25,9 @@ constexpr int tallest_window = 127;
 /// The windows of a segment of outputs lie within this many, which start at a whole piece.
 int segments_needed(const BlurProblem& problem) {
   const Window window = problem.window.common;
-  const int channels = problem.in.plane_channels();
-  const int slack = problem.window.varies ? piece - 1 : -window.anchor_x * channels & (piece - 1);
-  return 1 + ceil_div(slack + (window.width - 1) * channels, segment);
+  const int pixel_bytes = problem.in.plane_channels() * size_of(problem.in.type);
+  const int slack = problem.window.varies ? piece - 1 : -window.anchor_x * pixel_bytes & (piece - 1);
+  return 1 + ceil_div(slack + (window.width - 1) * pixel_bytes, segment);
 }
 
 /// Where a column of the matrix starts. In this order, neither reads nor writes have bank conflicts.
@@ -37,178 +38,243 @@ __device__ int segment_start(int column) {
 /// Where the first or second of a lane's two words of outputs lies in the strip.
 __device__ int place_of(int word) { return segment_start(lane_rank() % 4 * 2 + word) + lane_rank() / 4 * 4; }
 
-/// The ring's rows start a whole number of segments before the outputs, so that no two copies share a sector.
-template <int segments, bool aligned>
-using Ring = RowRing<(strip_bytes + segments * segment) / vector_bytes, aligned>;
+/// Rows are aligned three vectors at a time, which 20 would not suit.
+template <class Bits, int segments>
+using Ring = RowRing<Bits, greater((strip_bytes + segments * segment) / vector_bytes, 21)>;
 
-template <int segments, bool aligned>
-class RunningSums {
+/// Bit i says whether the byte `from` + i of a window's row is one of its taps, for i up to 10.
+__device__ unsigned taps_from(int from, int width, int pixel_bytes) {
+  const unsigned pixels = pixel_bytes == 1   ? 0xffff
+                          : pixel_bytes == 2 ? 0x5555
+                          : pixel_bytes == 3 ? 0x9249
+                          : pixel_bytes == 4 ? 0x1111
+                          : pixel_bytes == 6 ? 0x1041
+                                             : 0x0101;
+  // A multiple of 24 keeps the phase, and makes it positive.
+  const int ahead = 240 - from;
+  const int phase =
+      pixel_bytes % 3 == 0 ? (pixel_bytes == 3 ? ahead % 3 : ahead % 6) : ahead & (pixel_bytes - 1);
+  const auto below = [](int bit) { return (1U << clamp_from_zero(bit, 16)) - 1; };
+  return pixels << phase & below(width * pixel_bytes - from) & ~below(-from);
+}
+
+/// A lane's part of two matrices of sums.
+struct Sums {
+  int4 each[2];
+
+  __device__ Sums operator+(const Sums& other) const {
+    const auto plus = [](int4 a, int4 b) { return int4{a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; };
+    return {{plus(each[0], other.each[0]), plus(each[1], other.each[1])}};
+  }
+
+  /// Those of the bytes of the lane's first or second word of outputs.
+  [[nodiscard]] __device__ uint4 of_word(int word) const {
+    return word == 0 ? make_uint4(each[0].x, each[0].z, each[1].x, each[1].z)
+                     : make_uint4(each[0].y, each[0].w, each[1].y, each[1].w);
+  }
+};
+
+template <int segments>
+class Band {
  public:
   /// The first output's window starts `slack` bytes into what is read.
-  __device__ RunningSums(int width, int channels, int slack, int bias) {
-    entered_[0] = entered_[1] = {bias, bias, bias, bias};
+  __device__ Band(int width, int pixel_bytes, int slack) {
 #pragma unroll
     for (int step = 0; step < segments; ++step) {
       // This lane's weights join one piece of a segment to four outputs. `taps` starts at the last one's.
-      const int from = step * segment + lane_rank() % 4 * piece - (lane_rank() / 4 * 4 + 3) - slack;
-      const int end = lesser(width * channels, from + piece + 3);
-      unsigned taps = 0;
-#pragma unroll 1
-      for (int at = ceil_div(greater(from, 0), channels) * channels; at < end; at += channels)
-        taps |= 1U << (at - from);
-      bands_[step][0] = band(taps >> 2);
-      bands_[step][1] = band(taps);
+      const unsigned taps = taps_from(
+          step * segment + lane_rank() % 4 * piece - (lane_rank() / 4 * 4 + 3) - slack, width, pixel_bytes);
+      matrices_[step][0] = matrix(taps >> 2);
+      matrices_[step][1] = matrix(taps);
     }
   }
 
-  /// `own` is this lane's first piece of a row.
-  __device__ void enter(const uint8_t* own) { add(own, entered_); }
-  __device__ void leave(const uint8_t* own) { add(own, left_); }
-
-  __device__ void copy_to(unsigned* sums) const {
+  /// Adds a row, or takes it away. `own` is this lane's first piece of it. The `flipped` bits of each word
+  /// are inverted.
+  template <int sign>
+  __device__ void add(const uint8_t* own, unsigned flipped, Sums& sums) const {
 #pragma unroll
-    for (int i = 0; i < 2; ++i, sums += 2) {
-      sums[0] = entered_[i].x - left_[i].x, sums[1] = entered_[i].z - left_[i].z;
-      sums[4] = entered_[i].y - left_[i].y, sums[5] = entered_[i].w - left_[i].w;
+    for (int step = 0; step < segments; ++step) {
+      const uint2 words = *reinterpret_cast<const uint2*>(own + step * segment);
+      const uint2 samples{words.x ^ flipped, words.y ^ flipped};
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        sums.each[i] = sign > 0 ? multiply_unsigned(matrices_[step][i], samples, sums.each[i])
+                                : multiply_weights_first(matrices_[step][i], samples, sums.each[i]);
+      }
     }
   }
 
  private:
   /// The shuffle changes nothing, but keeps the compiler from building the band again for every row.
-  __device__ static uint4 band(unsigned taps) {
+  __device__ static uint4 matrix(unsigned taps) {
     const auto four = [&](int bit) {
-      return __shfl_sync(all_lanes, (taps >> bit & 0xf) * 0x00204081 & 0x01010101, lane_rank());
+      return __shfl_sync(all_lanes,
+                         (taps >> bit & 0xf) * (0x00204081 * band_weight) & 0x01010101 * band_weight,
+                         lane_rank());
     };
     return {four(1), four(0), four(5), four(4)};
   }
 
-  __device__ void add(const uint8_t* own, int4 (&sums)[2]) const {
-#pragma unroll
-    for (int step = 0; step < segments; ++step) {
-      const uint2 samples = Ring<segments, aligned>::read(own, step * segment);
-      sums[0] = multiply_weights_first(bands_[step][0], samples, sums[0]);
-      sums[1] = multiply_weights_first(bands_[step][1], samples, sums[1]);
-    }
-  }
-
-  uint4 bands_[segments][2];
-  int4 entered_[2]{}, left_[2]{};  ///< Apart, so that neither product waits for the other.
+  uint4 matrices_[segments][2];
 };
 
-__device__ void store_batch(uint8_t* out, int64_t pitch,
-                            const std::array<unsigned, std::size_t{2} * ring_batch>& words, int outputs,
-                            int rows, bool aligned) {
-  constexpr int vectors = strip_bytes / vector_bytes;
-  __shared__ uint4 staged[ring_batch][vectors + 1];
-  if (aligned && rows >= ring_batch && outputs == strip_bytes) {
+using BatchWords = unsigned[ring_batch][2];
+
+/// Stores a strip's rows, a batch at a time.
+class StripStore {
+ public:
+  /// The strip has `bytes` of each row from `to` on, which is a multiple of `alignment`.
+  __device__ StripStore(uint8_t* to, int64_t pitch, int bytes, int alignment)
+      : to_(to), pitch_(pitch), bytes_(bytes), by_words_(alignment >= 4 && bytes % 4 == 0) {}
+
+  __device__ void operator()(const BatchWords& words, int rows) {
+    uint8_t* to = to_;
+    to_ = moved(to_, ring_batch * pitch_);
+    if (by_words_ && rows >= ring_batch) {
 #pragma unroll
-    for (int i = 0; i < 2 * ring_batch; ++i)
-      *reinterpret_cast<unsigned*>(out + place_of(i % 2) + i / 2 * pitch) = words[i];
-    return;
+      for (int y = 0; y < ring_batch; ++y, to = moved(to, pitch_)) {
+#pragma unroll
+        for (int i = 0; i < 2; ++i) {
+          if (place_of(i) < bytes_) *reinterpret_cast<unsigned*>(to + place_of(i)) = words[y][i];
+        }
+      }
+      return;
+    }
+#pragma unroll
+    for (int y = 0; y < ring_batch; ++y) {
+#pragma unroll
+      for (int i = 0; i < 2; ++i)
+        reinterpret_cast<unsigned*>(staged_ + y * (vectors + 1))[place_of(i) / 4] = words[y][i];
+    }
+    __syncwarp();
+    if (const int y = lane_rank() / lanes; y < rows)
+      team_store<lanes, vectors>(moved(to, y * pitch_), staged_ + y * (vectors + 1), bytes_);
   }
-#pragma unroll
-  for (int i = 0; i < 2 * ring_batch; ++i)
-    reinterpret_cast<unsigned*>(staged[i / 2])[place_of(i % 2) / 4] = words[i];
-  __syncwarp();
-  constexpr int lanes = warp_size / ring_batch;
-  if (const int y = lane_rank() / lanes; y < rows)
-    team_store<lanes, vectors>(out + y * pitch, staged[y], outputs);
-}
+
+ private:
+  static constexpr int vectors = strip_bytes / vector_bytes;
+  static constexpr int lanes = warp_size / ring_batch;
+
+  __device__ static uint4* staging_rows() {
+    __shared__ uint4 rows[ring_batch * (vectors + 1)];
+    return held_in_register(rows);
+  }
+
+  uint8_t* to_;
+  int64_t pitch_;
+  int bytes_;
+  bool by_words_;
+  uint4* staged_ = staging_rows();
+};
 
 /// Takes one batch of rows through the window, and gives the lane's words of their means. With no branch
 /// between them, one row's division overlaps the next row's products.
-template <int segments, bool aligned>
-__device__ auto slide(RunningSums<segments, aligned>& running, const Ring<segments, aligned>& ring, int own,
-                      int behind, const ByteDivider& divider) {
-  unsigned sums[ring_batch * piece];
+template <class Ring, int segments, class Divider>
+__device__ void slide(const Ring& ring, const Band<segments>& band, int own, int behind,
+                      const Divider& divide, Sums& sums, BatchWords& words) {
+  // A large window leaves room for few warps. Its leaving rows are summed apart, so that no product waits for
+  // those.
+  Sums left{};
 #pragma unroll
   for (int i = 0; i < ring_batch; ++i) {
-    running.enter(ring.row(i) + own);
-    running.copy_to(sums + i * piece);
-    running.leave(ring.earlier_row(i - behind) + own);
+    band.template add<1>(ring.row(i) + own, divide.sign_bits(), sums);
+    const Sums windows = sums + left;
+    words[i][0] = divide(windows.of_word(0)), words[i][1] = divide(windows.of_word(1));
+    band.template add<-1>(ring.earlier_row(i - behind) + own, divide.sign_bits(),
+                          divide.is_large() ? left : sums);
   }
-  return divider.words(sums);
+  sums = sums + left;
 }
 
-template <int segments, bool aligned>
-__global__ void PIXELPROOF_BOUNDS(warp_size, segments == 2 ? 16 : 8)
-    blur_tensor(BlurProblem problem, Tiling tiling) {
+template <class Bits, int segments>
+__global__ void PIXELPROOF_BOUNDS(warp_size, 16) blur_tensor(BlurProblem problem, Tiling tiling) {
+  constexpr int bytes = sizeof(Bits);
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
   const Window window = plane.window;
-  const int left = window.anchor_x * plane.in.channels;
-  const int lead = ceil_div(left, segment) * segment;
-  const int first = lead - left;
+  const bool aligned = problem.in.alignment == vector_bytes;
+  const int pixel_bytes = plane.in.channels * bytes;
+  const int left = window.anchor_x * pixel_bytes;
+  // Aligned rows start a whole number of segments before the outputs, so that no two copies share a sector.
+  // Others start a whole number of vectors before, which leaves the ring its spare vector.
+  const int first = -left & ((aligned ? segment : vector_bytes) - 1);
   const int own = first / piece * piece + segment_start(lane_rank() / 4) + lane_rank() % 4 * piece;
   const int behind = window.height - 1;
   const int warm_up = ceil_div(behind, ring_batch) * ring_batch;
 
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
-    const auto outputs = static_cast<int>(lesser<int64_t>(strip_bytes, plane.out.row_samples() - tile.x));
-    const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), plane.out.height - tile.y));
+    const int outputs = outputs_of(plane, tiling, tile);
+    const int rows = rows_of(plane, tiling, tile);
     // 1. Start to copy rows, and lay out the band.
-    Ring<segments, aligned> ring(plane.in, problem.border, tile.x - lead, first,
-                                 first + outputs + (window.width - 1) * plane.in.channels,
-                                 tile.y - window.anchor_y + behind - warm_up, warm_up + rows, behind);
-    const ByteDivider divider(plane.area(), problem.rounding);
-    RunningSums<segments, aligned> running(window.width, plane.in.channels, first % piece,
-                                           static_cast<int>(divider.bias()));
-    // A loop for each mode: few warps share an SM, so nothing would hide a branch on it.
-    divider.with_known_mode([&](const ByteDivider& known) {
+    Ring<Bits, segments> ring(plane.in, problem.border, aligned, tile.x - (first + left) / bytes,
+                              first / bytes, first / bytes + outputs + (window.width - 1) * plane.in.channels,
+                              tile.y - window.anchor_y + behind - warm_up, warm_up + rows, behind);
+    const std::conditional_t<bytes == 1, BandByteDivider, BandShortDivider> divider(problem, plane.area());
+    const Band<segments> band(window.width, pixel_bytes, first % piece);
+    const auto bias = static_cast<int>(divider.bias());
+    Sums sums{{{bias, bias, bias, bias}, {bias, bias, bias, bias}}};
+    StripStore store(reinterpret_cast<uint8_t*>(plane.out.row<Bits>(tile.y) + tile.x), plane.out.pitch,
+                     outputs * bytes, problem.out.alignment);
 #pragma unroll 1
-      for (int y = -warm_up; y < rows; y += ring_batch) {
-        // 2. Wait for four rows. Those above the first output only enter.
-        ring.advance();
-        if (y < 0) {
+    for (int y = -warm_up; y < rows; y += ring_batch) {
+      // 2. Wait for four rows. Those above the first output only enter.
+      ring.advance();
+      if (y < 0) {
 #pragma unroll
-          for (int i = 0; i < ring_batch; ++i) {
-            if (y + i >= -behind) running.enter(ring.row(i) + own);
-          }
-          continue;
+        for (int i = 0; i < ring_batch; ++i) {
+          if (y + i >= -behind) band.template add<1>(ring.row(i) + own, divider.sign_bits(), sums);
         }
-        // 3. Slide, divide and store.
-        const auto words = slide(running, ring, own, behind, known);
-        store_batch(plane.out.row<uint8_t>(tile.y + y) + tile.x, plane.out.pitch, words, outputs, rows - y,
-                    problem.out.alignment >= 4);
+        continue;
       }
-    });
+      // 3. Slide, divide and store.
+      BatchWords words;
+      divider.with_known_mode([&](const auto& known) { slide(ring, band, own, behind, known, sums, words); });
+      store(words, rows - y);
+    }
   });
 }
 
-template <int segments>
-void run(const BlurProblem& problem, Context& context) {
+template <class Bits, int segments = 2>
+void run_strips(const BlurProblem& problem, Context& context) {
   if constexpr (segments < most_segments) {
-    if (segments_needed(problem) > segments) return run<segments + 1>(problem, context);
+    if (segments_needed(problem) > segments) return run_strips<Bits, segments + 1>(problem, context);
   }
   const int window_height = problem.window.common.height;
-  with_flag(problem.in.alignment == vector_bytes, [&](auto aligned) {
-    const auto kernel = blur_tensor<segments, aligned.value>;
-    const std::size_t shared = Ring<segments, aligned.value>::shared_bytes(window_height - 1);
-    // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
-    // Unaligned rows cost more to set up.
-    const int height =
-        strip_height(problem.out, strip_bytes, resident_blocks(context, kernel, warp_size, shared),
-                     greater(ring_batch, window_height / 2),
-                     greater(aligned ? 36 : 52, window_height * window_height / 6));
-    const Tiling tiling =
-        Tiling::of_samples(problem.out, strip_bytes, ceil_div(height, ring_batch) * ring_batch);
-    launch(context, {tiling.blocks(), warp_size, shared}, kernel, problem, tiling);
-  });
+  constexpr int width = strip_bytes / sizeof(Bits);
+  const auto kernel = blur_tensor<Bits, segments>;
+  const std::size_t shared = Ring<Bits, segments>::shared_bytes(window_height - 1);
+  const int64_t resident = resident_blocks(context, kernel, warp_size, shared);
+  const auto height_up_to = [&](int most) {
+    return strip_height(problem.out, width, resident, greater(ring_batch, window_height / 2), most);
+  };
+  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles. One wave of
+  // tiles is better than two short ones.
+  const int most = greater(36 + 4 * window_height, window_height * window_height / 6);
+  const int in_one_wave = height_up_to(problem.out.tallest);
+  const int height = in_one_wave <= 128 ? in_one_wave : height_up_to(most);
+  const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, ring_batch) * ring_batch);
+  launch(context, {tiling.blocks(), warp_size, shared}, kernel, problem, tiling);
+}
+
+void run(const BlurProblem& problem, Context& context) {
+  (problem.in.type == Type::u8 ? run_strips<uint8_t> : run_strips<std::uint16_t>)(problem, context);
 }
 
 const Registration tensor_running_sum(Variant<BlurProblem>{
     .info = {.name = "tensor-running-sum",
              .idea = "The int8 tensor cores sum along the row, and their accumulators run down the column.",
-             .inputs = "u8, with a window of up to about 90 samples across and 127 rows"},
+             .inputs = "u8, u16 and s16, with a window of up to about 90 bytes across and 127 rows"},
     .accepts =
         [](const BlurProblem& problem) {
-          return problem.in.type == Type::u8 && segments_needed(problem) <= most_segments &&
+          return has_integer_samples(problem) && size_of(problem.in.type) <= 2 &&
+                 segments_needed(problem) <= most_segments &&
                  problem.window.common.height <= tallest_window &&
                  std::cmp_less_equal(
-                     Ring<most_segments, false>::shared_bytes(problem.window.common.height - 1),
+                     Ring<uint8_t, most_segments>::shared_bytes(problem.window.common.height - 1),
                      most_shared_bytes());
         },
-    .run = run<2>,
+    .run = run,
 });
 
 }  // namespace
