@@ -86,7 +86,7 @@ TEST_P(Api, VariantsAreNamedOrRefused) {
                   options(nullptr, name));
     };
   };
-  EXPECT_EQ(blur_by("auto")().variant, "running-double");
+  EXPECT_EQ(blur_by("auto")().variant, "interval-sum");
   EXPECT_EQ(blur_by("plainest")().variant, "naive");
   EXPECT_TRUE(throws(ErrorKind::not_accepted, "integer types", blur_by("separable")));
   EXPECT_TRUE(refuses("no variant 'fastest'", blur_by("fastest")));

@@ -230,7 +230,7 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16)
 }
 
 /// Another image's anchor can cost one more.
-int halo_lanes(const BlurProblem& problem) {
+int lanes_beside_outputs(const BlurProblem& problem) {
   const Window window = problem.window.common;
   const int channels = problem.in.plane_channels();
   return ceil_div(window.anchor_x * channels, per_lane) +
@@ -239,7 +239,7 @@ int halo_lanes(const BlurProblem& problem) {
 }
 
 void run(const BlurProblem& problem, Context& context) {
-  const int width = (warp_size - halo_lanes(problem)) * per_lane;
+  const int width = (warp_size - lanes_beside_outputs(problem)) * per_lane;
   const int window_height = problem.window.common.height;
   with_channels(problem.in.plane_channels(), [&](auto channels) {
     const auto kernel = blur_halves<channels.value>;
@@ -258,7 +258,7 @@ const Registration warp_running_double(Variant<BlurProblem>{
              .takes_f16 = true},
     .accepts =
         [](const BlurProblem& problem) {
-          return problem.in.type == Type::f16 && halo_lanes(problem) <= most_halo_lanes &&
+          return problem.in.type == Type::f16 && lanes_beside_outputs(problem) <= most_halo_lanes &&
                  problem.window.common.height <= tallest_window && problem.in.widest < 1 << 27;
         },
     .run = run,
