@@ -48,7 +48,8 @@ void launch_cooperative(Context& context, LaunchShape shape, void (*kernel)(Para
   cudaLaunchAttribute together{};
   together.id = cudaLaunchAttributeCooperative;
   together.val.cooperative = 1;
-  const cudaLaunchConfig_t config{shape.grid, shape.block, 0, context.stream().handle, &together, 1};
+  const cudaLaunchConfig_t config{
+      shape.grid, shape.block, shape.shared_bytes, context.stream().handle, &together, 1};
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

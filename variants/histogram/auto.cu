@@ -10,8 +10,13 @@ bool outnumbers_its_bins(const HistogramProblem& problem) {
   return problem.in.pixels / problem.in.images >= problem.bins;
 }
 
+/// A block clears and reads 32 KiB of them.
+bool repays_columns(const HistogramProblem& problem) {
+  return problem.in.pixels * problem.in.channels / problem.in.planes() >= 4096;
+}
+
 const AutoTable<HistogramProblem> table{
-    {"byte-columns", outnumbers_its_bins},
+    {"byte-columns", repays_columns},
     {"shared-copies", outnumbers_its_bins},
     {"warp-aggregated"},
     {"global-atomics"},

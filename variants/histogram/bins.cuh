@@ -1,4 +1,4 @@
-// Which bin a sample falls in, and how the kernels share the samples.
+// Which bin a sample falls in, and a kernel with a thread for each sample.
 #pragma once
 
 #include <pixelproof/histogram.hpp>
@@ -65,39 +65,5 @@ void count_each(const HistogramProblem& problem, Context& context) {
   const Tiling tiling = sample_tiles(problem.in);
   launch(context, tiling.thread_per_element(), for_each_counted<Body>, problem, tiling);
 }
-
-/// Each plane has a few blocks, whose warps take segments of its rows in turn.
-class Segments {
- public:
-  /// A block's counts stay below 2^32.
-  Segments(const Batch& in, int segment_samples, int threads, int64_t resident) {
-    const int64_t samples = int64_t{in.widest} * in.tallest * in.plane_channels();
-    const int64_t segments = ceil_div(int64_t{in.widest} * in.plane_channels(), segment_samples) * in.tallest;
-    const auto wanted = greater<int64_t>(resident / in.planes(), (samples >> 30) + 1);
-    blocks_each_ = static_cast<unsigned>(lesser(wanted, ceil_div(segments, threads / warp_size)));
-  }
-
-  [[nodiscard]] unsigned blocks(const Batch& in) const { return blocks_each_ * in.planes(); }
-  [[nodiscard]] __device__ int plane() const { return static_cast<int>(blockIdx.x / blocks_each_); }
-
-  /// Calls `visit(y, segment)` with the whole warp.
-  template <class Visit>
-  __device__ void for_each(int64_t across, int rows, Visit visit) const {
-    const unsigned warps = blockDim.x / warp_size;
-    const unsigned first = blockIdx.x % blocks_each_ * warps + warp_rank();
-    const unsigned step = blocks_each_ * warps;
-    const auto length = static_cast<unsigned>(across);
-    const unsigned down = step / length;
-    const unsigned along = step % length;
-    for (unsigned y = first / length, segment = first % length; y < static_cast<unsigned>(rows);) {
-      visit(y, segment);
-      y += down, segment += along;
-      if (segment >= length) ++y, segment -= length;
-    }
-  }
-
- private:
-  unsigned blocks_each_;
-};
 
 }  // namespace pixelproof
