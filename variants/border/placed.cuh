@@ -15,8 +15,11 @@ struct PlacedPlane {
   bool valid;
 
   __device__ PlacedPlane(const BorderProblem& problem, const Tiling& tiling)
-      : in(problem.in.plane(tiling.plane())),
-        out(problem.out.plane(tiling.plane())),
+      : PlacedPlane(problem, problem.in.plane(tiling.plane()), problem.out.plane(tiling.plane())) {}
+
+  __device__ PlacedPlane(const BorderProblem& problem, const Plane& from, const Plane& to)
+      : in(from),
+        out(to),
         pads(problem.pads.of(in.image)),
         valid(pads.top >= 0 && pads.left >= 0 && pads.left <= out.width - in.width &&
               pads.top <= out.height - in.height) {

@@ -25,7 +25,8 @@ class Affine {
         // A product of up to 48 bits, over a divisor of 16, misses any boundary that it is not on by many
         // ULP.
         plain_(parameters.offset == 0 && parameters.divisor < 1 << 16 &&
-               (in != Type::s32 || parameters.scale == 1)) {}
+               (in != Type::s32 || parameters.scale == 1)),
+        is_finite_(in != Type::f32 && in != Type::f16) {}
 
   template <int count>
   __device__ void apply(double (&values)[count]) const {
@@ -43,6 +44,11 @@ class Affine {
     for (double& value : values)
       value = fma(static_cast<double>(parameters_.scale), value, 0.0);  // The sum makes a zero positive.
     if (parameters_.divisor == 1) return;
+    if (is_finite_) {
+#pragma unroll
+      for (double& value : values) value = divide_(value);
+      return;
+    }
 #pragma unroll
     for (double& value : values) value = isfinite(value) ? divide_(value) : value;
   }
@@ -71,7 +77,7 @@ class Affine {
 
   ConvertParameters parameters_;
   DoubleDivider divide_;
-  bool plain_;
+  bool plain_, is_finite_;
 };
 
 }  // namespace pixelproof

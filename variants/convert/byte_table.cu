@@ -1,6 +1,6 @@
 // A byte has 256 values, so each block converts those exactly, once, and then only looks results up.
-#include "variants/common/groups.cuh"
 #include "variants/convert/affine.cuh"
+#include "variants/convert/rows.cuh"
 
 namespace pixelproof::byte_table_convert {
 namespace {
@@ -10,39 +10,33 @@ template <class Bits>
 constexpr int group = vector_bytes / sizeof(Bits);
 
 template <class Bits>
-using Tiles = GroupTiling<group<Bits>, 8>;
-
-template <class Bits>
-__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
-    convert_by_table(ConvertProblem problem, Tiles<Bits> tiling, Affine affine) {
-  static_assert(usual_threads == 256);
-  using Bytes = Group<uint8_t, group<Bits>>;
-  __shared__ Bits results[usual_threads];
-  double value[] = {static_cast<double>(thread_rank())};
-  affine.apply(value);
-  on_type_as_wide_as<Bits>(problem.out.type, [&]<class T>(T) {
-    results[thread_rank()] = bits_of(narrow<T>(value[0], problem.rounding));
-  });
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 6)
+    convert_by_table(RowTeams teams, ConvertProblem problem, Affine affine) {
+  constexpr int levels = 256;
+  __shared__ Bits results[levels];
+#pragma unroll 1
+  for (unsigned level = threadIdx.y * blockDim.x + threadIdx.x; level < levels;
+       level += blockDim.x * blockDim.y) {
+    double value[] = {static_cast<double>(level)};
+    affine.apply(value);
+    on_type_as_wide_as<Bits>(problem.out.type, [&]<class T>(T) {
+      results[level] = bits_of(narrow<T>(value[0], problem.rounding));
+    });
+  }
   __syncthreads();
-  const Plane in = problem.in.plane(tiling.plane());
-  const Plane out = problem.out.plane(tiling.plane());
-  tiling.for_each_group(
-      out.row_samples(), out.height,
-      [&](int64_t x, int y, int present) { return Bytes::load(in.row<uint8_t>(y) + x, present); },
-      [&](int64_t x, int y, int present, const Bytes& bytes) {
-        Group<Bits, group<Bits>> converted;
+  convert_rows<uint8_t, Bits, group<Bits>, true>(problem, teams,
+                                                 [&](const Group<uint8_t, group<Bits>>& bytes) {
+                                                   Group<Bits, group<Bits>> converted;
 #pragma unroll
-        for (int i = 0; i < group<Bits>; ++i) converted.set(i, results[bytes[i]]);
-        converted.store(out.row<Bits>(y) + x, present);
-      });
+                                                   for (int i = 0; i < group<Bits>; ++i)
+                                                     converted.set(i, results[bytes[i]]);
+                                                   return converted;
+                                                 });
 }
 
-void run(const ConvertProblem& given, Context& context) {
-  ConvertProblem problem = given;
-  join_rows(problem.in, problem.out);
+void run(const ConvertProblem& problem, Context& context) {
   with_bits_of(problem.out.type, [&]<class Bits>(Bits) {
-    const Tiles<Bits> tiling(problem.out, problem.out.planes(), problem.out.plane_channels());
-    launch(context, tiling.shape(), convert_by_table<Bits>, problem, tiling, Affine(problem, Type::u8));
+    launch_on_rows(problem, group<Bits>, context, convert_by_table<Bits>, Affine(problem, Type::u8));
   });
 }
 

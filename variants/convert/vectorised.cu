@@ -1,57 +1,76 @@
-#include "variants/common/groups.cuh"
+#include "runtime/intrinsics.cuh"
 #include "variants/convert/affine.cuh"
+#include "variants/convert/rows.cuh"
 
 namespace pixelproof::vectorised_convert {
 namespace {
 
-constexpr int group = 4;
-using Tiles = GroupTiling<group, 4>;
+template <class InBits, class OutBits>
+constexpr int group = sizeof(InBits) == 4 || sizeof(OutBits) == 4 ? 4 : 8;
+
+/// `narrow_all`, in fewer instructions. A half that is added toward zero cannot carry too far.
+template <class T, int count>
+__device__ void narrow_each(const double (&values)[count], Rounding rounding, T (&samples)[count]) {
+  if constexpr (is_float<T>) {
+    narrow_all(values, rounding, samples);
+  } else {
+    int wholes[count];
+    if (rounding == Rounding::nearest_even) {
+#pragma unroll
+      for (int i = 0; i < count; ++i) wholes[i] = __double2int_rn(values[i]);
+    } else {
+      const double half = rounding == Rounding::nearest_away ? 0.5 : 0;
+#pragma unroll
+      for (int i = 0; i < count; ++i)
+        wholes[i] = __double2int_rz(__dadd_rz(values[i], copysign(half, values[i])));
+    }
+    // A NaN has become the least `int`.
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      samples[i] = std::is_signed_v<T> ? clamp_to<T>(isnan(values[i]) ? 0 : wholes[i])
+                                       : clamp_from_zero(wholes[i], std::numeric_limits<T>::max());
+    }
+  }
+}
 
 /// A kernel for each pair of widths. Among the types of one width, the whole grid takes one branch.
 template <class InBits, class OutBits>
-__global__ void PIXELPROOF_BOUNDS(usual_threads, 5)
-    convert_vectorised(ConvertProblem problem, Tiles tiling, Affine affine) {
-  const Plane in = problem.in.plane(tiling.plane());
-  const Plane out = problem.out.plane(tiling.plane());
-  tiling.for_each_group(
-      out.row_samples(), out.height,
-      [&](int64_t x, int y, int present) {
-        return Group<InBits, group>::load(in.row<InBits>(y) + x, present);
-      },
-      [&](int64_t x, int y, int present, const Group<InBits, group>& samples) {
-        double values[group] = {};
-        on_type_as_wide_as<InBits>(problem.in.type, [&]<class In>(In) {
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 3)
+    convert_vectorised(RowTeams teams, ConvertProblem problem, Affine affine) {
+  constexpr int count = group<InBits, OutBits>;
+  convert_rows<InBits, OutBits, count, false>(problem, teams, [&](const Group<InBits, count>& samples) {
+    double values[count] = {};
+    on_type_as_wide_as<InBits>(problem.in.type, [&]<class In>(In) {
 #pragma unroll
-          for (int i = 0; i < group; ++i) values[i] = from_bits<In>(samples[i]);
-        });
-        affine.apply(values);
-        Group<OutBits, group> results;
-        on_type_as_wide_as<OutBits>(problem.out.type, [&]<class Out>(Out) {
-          Out narrowed[group];
-          narrow_all(values, problem.rounding, narrowed);
+      for (int i = 0; i < count; ++i) values[i] = from_bits<In>(samples[i]);
+    });
+    affine.apply(values);
+    Group<OutBits, count> results;
+    on_type_as_wide_as<OutBits>(problem.out.type, [&]<class Out>(Out) {
+      Out narrowed[count];
+      narrow_each(values, problem.rounding, narrowed);
 #pragma unroll
-          for (int i = 0; i < group; ++i) results.set(i, bits_of(narrowed[i]));
-        });
-        results.store(out.row<OutBits>(y) + x, present);
-      });
+      for (int i = 0; i < count; ++i) results.set(i, bits_of(narrowed[i]));
+    });
+    return results;
+  });
 }
 
-void run(const ConvertProblem& given, Context& context) {
-  ConvertProblem problem = given;
-  join_rows(problem.in, problem.out);
-  const Tiles tiling(problem.out, problem.out.planes(), problem.out.plane_channels());
+void run(const ConvertProblem& problem, Context& context) {
   with_bits_of(problem.in.type, [&]<class InBits>(InBits) {
     with_bits_of(problem.out.type, [&]<class OutBits>(OutBits) {
-      launch(context, tiling.shape(), convert_vectorised<InBits, OutBits>, problem, tiling,
-             Affine(problem, problem.in.type));
+      launch_on_rows(problem, group<InBits, OutBits>, context, convert_vectorised<InBits, OutBits>,
+                     Affine(problem, problem.in.type));
     });
   });
 }
 
 const Registration vectorised(Variant<ConvertProblem>{
-    .info = {.name = "vectorised",
-             .idea = "Four samples an access, several accesses in flight, and doubles where they are exact.",
-             .takes_f16 = true},
+    .info =
+        {.name = "vectorised",
+         .idea =
+             "Four or eight samples an access, several accesses in flight, and doubles where they are exact.",
+         .takes_f16 = true},
     .run = run,
 });
 
