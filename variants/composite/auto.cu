@@ -13,10 +13,17 @@ bool has_long_unaligned_rows(const CompositeProblem& given) {
          problem.out.widest >= 256;
 }
 
+bool fills_warps(const CompositeProblem& problem) { return problem.out.widest >= 64; }
+
 const AutoTable<CompositeProblem> table{
-    {"packed-flat"},    {"packed-spans", has_long_unaligned_rows},
-    {"packed"},         {"packed-blend"},
-    {"checked-double"}, {"integer-division"},
+    {"packed-flat"},
+    {"packed-words", fills_warps},
+    {"packed-spans", has_long_unaligned_rows},
+    {"packed"},
+    {"packed-blend"},
+    {"checked-double"},
+    {"estimated-quotient"},
+    {"integer-division"},
 };
 
 }  // namespace

@@ -1,73 +1,140 @@
 // Every term is positive, so doubles give each result to a few ULP. That settles its rounding, unless it lies
 // next to the midpoint of two floats; then one exact comparison with that midpoint does.
 #include "variants/common/exact_sum.cuh"
-#include "variants/composite/layers.cuh"
+#include "variants/composite/four_samples.cuh"
 
 namespace pixelproof::checked_double_composite {
 namespace {
 
-/// top factor x top + bottom factor x bottom, for two exact doubles.
-template <class T>
-struct Weighted {
-  Factors factors;
-  double top_alpha, bottom_alpha;
+__device__ float unit(float sample) { return __saturatef(sample); }
 
-  [[nodiscard]] __device__ double estimate(double top, double bottom) const {
-    return factors.top.at(bottom_alpha, 1.0) * top + factors.bottom.at(top_alpha, 1.0) * bottom;
+/// `Factor`, with no conversion left to do.
+struct Line {
+  explicit Line(Factor factor) : constant(factor.constant), slope(factor.slope) {}
+
+  double constant, slope;
+};
+
+/// A result is (top factor x top + bottom factor x bottom) / coverage. Every member is exact.
+struct Terms {
+  /// Within three roundings. Adding 0 makes a zero positive.
+  [[nodiscard]] __device__ double estimate(double2 layers) const {
+    return fma(fma(top.slope, alphas.y, top.constant), layers.x,
+               fma(fma(bottom.slope, alphas.x, bottom.constant), layers.y, 0.0));
   }
 
-  __device__ void add_to(ExactSum& sum, double top, double bottom) const {
-    sum.add(factors.top.constant * top);
-    sum.add_product(factors.top.slope * bottom_alpha, top);
-    sum.add(factors.bottom.constant * bottom);
-    sum.add_product(factors.bottom.slope * top_alpha, bottom);
+  /// With every rounding down, and with every rounding up.
+  [[nodiscard]] __device__ double2 bounds(double2 layers) const {
+    return {__fma_rd(__fma_rd(top.slope, alphas.y, top.constant), layers.x,
+                     __dmul_rd(__fma_rd(bottom.slope, alphas.x, bottom.constant), layers.y)),
+            __fma_ru(__fma_ru(top.slope, alphas.y, top.constant), layers.x,
+                     __dmul_ru(__fma_ru(bottom.slope, alphas.x, bottom.constant), layers.y))};
   }
 
-  /// The result over 1, or over the weighted alphas; capped at 1.
-  [[nodiscard]] __device__ T rounded(double top, double bottom, bool over_alpha) const {
-    const double coverage = over_alpha ? estimate(top_alpha, bottom_alpha) : 1;
-    if (coverage == 0) return T{};
-    const double value = estimate(top, bottom) / coverage;
-    const auto low = static_cast<T>(fmin(value * (1 - 0x1p-48), 1.0));
-    const auto high = static_cast<T>(fmin(value * (1 + 0x1p-48), 1.0));
-    if (same_bits(low, high)) return low;
-    const double midpoint = (static_cast<double>(low) + high) / 2;
-    ExactSum excess;
-    add_to(excess, top, bottom);
-    over_alpha ? add_to(excess, -midpoint * top_alpha, -midpoint * bottom_alpha) : excess.add(-midpoint);
-    const double sign = excess.quotient(1);
-    return sign == 0 ? static_cast<T>(midpoint) : (sign < 0 ? low : high);
+  /// Has the sign of the result less `midpoint`.
+  [[nodiscard]] __device__ double excess(double2 layers, double midpoint) const {
+    // Most doubts are ties, whose terms are so short that nothing rounds.
+    const double2 sum = bounds(layers);
+    const double2 coverage = over_alpha ? bounds(alphas) : double2{1, 1};
+    const double least = __fma_rd(-midpoint, coverage.y, sum.x);
+    const double most = __fma_ru(-midpoint, coverage.x, sum.y);
+    if (least > 0 || most < 0 || least == most) return least;
+    const double products[][2] = {{top.constant, layers.x},
+                                  {top.slope * alphas.y, layers.x},
+                                  {bottom.constant, layers.y},
+                                  {bottom.slope * alphas.x, layers.y},
+                                  {-midpoint, over_alpha ? top.constant * alphas.x : 1},
+                                  {-midpoint, top.slope * alphas.y * alphas.x},
+                                  {-midpoint, bottom.constant * alphas.y},
+                                  {-midpoint, bottom.slope * alphas.x * alphas.y}};
+    ExactSum exact;
+#pragma unroll 1
+    for (int i = 0; i < (over_alpha ? 8 : 5); ++i) exact.add_product(products[i][0], products[i][1]);
+    return exact.quotient(1);
   }
+
+  Line top, bottom;
+  double2 alphas;
+  bool over_alpha;  ///< Otherwise the coverage is 1.
 };
 
 template <class T>
-struct CheckedDouble {
-  CompositeParameters parameters;
-
-  __device__ static double unit(float sample) { return sample > 0 ? fminf(sample, 1) : 0; }
-
+class CheckedDouble {
+ public:
   /// A blend is `over`, with the mask as the top's alpha and an opaque bottom.
-  __device__ static T blend(float top, float bottom, float mask) {
-    return Weighted<T>{Factors(CompositeMode::over), unit(mask), 1}.rounded(unit(top) * unit(mask),
-                                                                            unit(bottom), false);
+  explicit CheckedDouble(const CompositeProblem& problem)
+      : top_(Factors(problem.masked ? CompositeMode::over : problem.mode).top),
+        bottom_(Factors(problem.masked ? CompositeMode::over : problem.mode).bottom),
+        is_straight_(problem.masked || problem.alpha_in == Alpha::straight),
+        divides_(!problem.masked && problem.alpha_out == Alpha::straight),
+        adds_(problem.mode == CompositeMode::plus) {}
+
+  [[nodiscard]] __device__ Four<T> combine(const Four<T>& top, const Four<T>& bottom) const {
+    const float2 alphas{unit(top[3]), unit(bottom[3])};
+    const Terms terms = terms_of(alphas, true);
+    const double coverage = terms.estimate(terms.alphas);
+    double scale = 1;
+    if (terms.over_alpha) scale = coverage == 0 ? 0 : 1 / coverage;
+    return rounded(
+        [&](int c) {
+          return c == 3 ? coverage : terms.estimate(layers_of(terms, top[c], bottom[c])) * scale;
+        },
+        [&](int c, T low) { return settled(low, top[c], bottom[c], alphas, c != 3); });
   }
 
-  [[nodiscard]] __device__ T alpha(float top, float bottom) const {
-    return Weighted<T>{Factors(parameters.mode), unit(top), unit(bottom)}.rounded(unit(top), unit(bottom),
-                                                                                  false);
+  [[nodiscard]] __device__ Four<T> blend(const Four<T>& top, const Four<T>& bottom,
+                                         const Four<T>& masks) const {
+    return rounded(
+        [&](int i) {
+          const double mask = unit(masks[i]);
+          return fma(mask, double{unit(top[i])}, fma(1 - mask, double{unit(bottom[i])}, 0.0));
+        },
+        [&](int i, T low) { return settled(low, top[i], bottom[i], {unit(masks[i]), 1}, true); });
   }
 
-  [[nodiscard]] __device__ T colour(Layers<T> layers) const {
-    const double top_alpha = unit(layers.top_alpha);
-    const double bottom_alpha = unit(layers.bottom_alpha);
-    const bool straight = parameters.alpha_in == Alpha::straight;
+ private:
+  [[nodiscard]] __device__ Terms terms_of(float2 alphas, bool is_colour) const {
     // Only `plus` can pass 1. The larger alpha is then at least a half, so the subtraction is exact.
-    const bool capped = parameters.mode == CompositeMode::plus &&
-                        fmin(top_alpha, bottom_alpha) > 1 - fmax(top_alpha, bottom_alpha);
-    return Weighted<T>{Factors(parameters.mode), top_alpha, bottom_alpha}.rounded(
-        unit(layers.top) * (straight ? top_alpha : 1), unit(layers.bottom) * (straight ? bottom_alpha : 1),
-        parameters.alpha_out == Alpha::straight && !capped);
+    const bool capped = adds_ && fminf(alphas.x, alphas.y) > 1 - fmaxf(alphas.x, alphas.y);
+    return {top_, bottom_, {alphas.x, alphas.y}, is_colour && divides_ && !capped};
   }
+
+  [[nodiscard]] __device__ double2 layers_of(const Terms& terms, float top, float bottom) const {
+    return {unit(top) * (is_straight_ ? terms.alphas.x : 1),
+            unit(bottom) * (is_straight_ ? terms.alphas.y : 1)};
+  }
+
+  /// Capped at 1. Nine roundings move an estimate by less than 2^-49 of itself.
+  template <class Estimate, class Settle>
+  __device__ static Four<T> rounded(Estimate estimate, Settle settle) {
+    constexpr unsigned one = sizeof(T) == 2 ? 0x3c00 : 0x3f800000;
+    T lows[4];
+    bool in_doubt[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const double value = estimate(i);
+      const unsigned low = bits_of(static_cast<T>(value * (1 - 0x1p-48)));
+      in_doubt[i] = low < lesser<unsigned>(bits_of(static_cast<T>(value * (1 + 0x1p-48))), one);
+      lows[i] = from_bits<T>(lesser(low, one));
+    }
+    Four<T> results;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) results.set(i, in_doubt[i] ? settle(i, lows[i]) : lows[i]);
+    return results;
+  }
+
+  /// `low`, or the next float. It starts from the samples again, so that the common path keeps no doubles.
+  [[nodiscard]] __device__ __attribute__((noinline)) T settled(T low, float top, float bottom, float2 alphas,
+                                                               bool is_colour) const {
+    const T high = from_bits<T>(bits_of(low) + 1);
+    const Terms terms = terms_of(alphas, is_colour);
+    const double excess = terms.excess(is_colour ? layers_of(terms, top, bottom) : terms.alphas,
+                                       (static_cast<double>(low) + high) / 2);
+    return excess < 0 || (excess == 0 && bits_of(low) % 2 == 0) ? low : high;
+  }
+
+  Line top_, bottom_;
+  bool is_straight_, divides_, adds_;
 };
 
 const Registration checked_double(Variant<CompositeProblem>{
@@ -76,7 +143,7 @@ const Registration checked_double(Variant<CompositeProblem>{
              .inputs = "f32 and f16",
              .takes_f16 = true},
     .accepts = [](const CompositeProblem& problem) { return is_floating(problem.out.type); },
-    .run = run_per_pixel_among<FloatTypes, CheckedDouble>,
+    .run = run_by_fours<FloatTypes, CheckedDouble>,
 });
 
 }  // namespace

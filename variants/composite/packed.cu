@@ -8,7 +8,7 @@ constexpr int pixels = 4;
 using Tiles = GroupTiling<pixels, 2>;
 using Bytes = Group<uint8_t, 4 * pixels>;
 
-/// Four pixels, interleaved whatever the layout.
+/// Four pixels. They are interleaved only when they are used, so that no load waits for another.
 template <bool planar>
 class PixelRows {
  public:
@@ -20,8 +20,10 @@ class PixelRows {
 #pragma unroll
     for (int c = 0; c < 4; ++c)
       channels.word(c) = Group<uint8_t, pixels>::load(row(y, c) + x, present).word(0);
-    return transposed(channels);
+    return channels;
   }
+
+  __device__ static Bytes interleaved(const Bytes& loaded) { return planar ? transposed(loaded) : loaded; }
 
   __device__ void store(int64_t x, int y, int present, const Bytes& bytes) const {
     if (!planar) bytes.store(row(y, 0) + 4 * x, 4 * present);
@@ -65,9 +67,11 @@ __global__ void composite_packed(CompositeProblem problem, Tiles tiling, Pixels 
         return Loaded{top.load(x, y, present), bottom.load(x, y, present)};
       },
       [&](int64_t x, int y, int present, const Loaded& loaded) {
+        const Bytes above = PixelRows<planar>::interleaved(loaded.top);
+        const Bytes below = PixelRows<planar>::interleaved(loaded.bottom);
         Bytes result;
 #pragma unroll
-        for (int i = 0; i < pixels; ++i) result.word(i) = combine(loaded.top.word(i), loaded.bottom.word(i));
+        for (int i = 0; i < pixels; ++i) result.word(i) = combine(above.word(i), below.word(i));
         out.store(x, y, present, result);
       });
 }
