@@ -10,6 +10,7 @@
 
 #include <pixelproof/resize.hpp>
 
+#include "variants/common/tiling.cuh"
 #include "variants/common/wide_number.cuh"
 
 namespace pixelproof {
@@ -36,24 +37,37 @@ struct Axis {
     const int64_t common = std::gcd(std::gcd(step, unit), start);
     step /= common, start /= common, unit /= common;
     radius = filter == ResizeFilter::area || (how.antialias && step > unit) ? step : unit;
+    rise = filter == ResizeFilter::area ? unit : reach();
+    fall = filter == ResizeFilter::nearest ? 1 : reach();
+    peak = lesser(rise, fall);
+    by_unit = IndexDivider(static_cast<unsigned>(unit));
     while (std::ldexp(a, fraction_bits) != std::trunc(std::ldexp(a, fraction_bits))) ++fraction_bits;
   }
 
   /// `Int` must hold step x outputs.
   template <class Int>
-  [[nodiscard]] __host__ __device__ Taps<Int> taps(Int output) const {
-    const auto one = static_cast<Int>(unit);
-    const Int centre = static_cast<Int>(step) * output + static_cast<Int>(start);
-    const Int base = centre < 0 ? -1 : centre / one;
-    Taps<Int> found{base, centre - base * one, base, base};
-    if (filter == ResizeFilter::nearest) return found;
-    const auto whole_steps = [&](Int distance) -> Int {
-      return radius == unit ? (distance >= one) + (distance >= 2 * one) : distance / one;
-    };
-    found.last += whole_steps(found.rest + static_cast<Int>(reach()) - 1);
-    if (filter != ResizeFilter::area) found.first -= whole_steps(static_cast<Int>(reach()) - found.rest - 1);
+  [[nodiscard]] __device__ Taps<Int> taps(Int output) const {
+    const Int base = centre(output) < 0 ? -1 : whole_units(centre(output));
+    const Int rest = centre(output) - base * static_cast<Int>(unit);
+    Taps<Int> found{base, rest, base - whole_units<Int>(static_cast<Int>(rise) - rest - 1),
+                    base + whole_units<Int>(static_cast<Int>(fall) + rest - 1)};
     if (drops) found.first = greater<Int>(found.first, 0), found.last = lesser<Int>(found.last, inputs - 1);
     return found;
+  }
+
+  /// The one tap of `nearest`.
+  [[nodiscard]] __device__ int nearest(int output) const { return clamped(whole_units(centre(output))); }
+
+  template <class Int>
+  [[nodiscard]] __device__ Int centre(Int output) const {
+    return static_cast<Int>(step) * output + static_cast<Int>(start);
+  }
+
+  /// Of a distance that is not negative.
+  template <class Int>
+  [[nodiscard]] __device__ Int whole_units(Int distance) const {
+    if constexpr (sizeof(Int) == sizeof(int)) return static_cast<int>(by_unit.quotient(distance));
+    return distance < int64_t{1} << 31 ? by_unit.quotient(static_cast<unsigned>(distance)) : distance / unit;
   }
 
   template <class Int>
@@ -65,13 +79,25 @@ struct Axis {
   /// others' are exact.
   template <class Int>
   [[nodiscard]] __device__ double weight(const Taps<Int>& of, Int input) const {
-    const auto offset = static_cast<double>((input - of.base) * static_cast<Int>(unit) - of.rest);
-    const double d = fabs(offset);
-    const auto r = static_cast<double>(radius);
-    if (filter == ResizeFilter::linear) return r - d;
-    if (filter == ResizeFilter::cubic)
-      return d < r ? (r - d) * ((r - d) * (r + 2 * d) - a * d * d) : a * (d - r) * (2 * r - d) * (2 * r - d);
-    return filter == ResizeFilter::area ? fmin(offset + static_cast<double>(unit), r) - fmax(offset, 0.0) : 1;
+    const Int offset = (input - of.base) * static_cast<Int>(unit) - of.rest;
+    if (filter != ResizeFilter::cubic) return static_cast<double>(trapezoid(offset));
+    const double d = fabs(static_cast<double>(offset));
+    const auto r = static_cast<double>(static_cast<Int>(radius));
+    return d < r ? inner_lobe(d, r) : outer_lobe(d, r);
+  }
+
+  /// Any filter but the cubic, at an offset from the centre. Out of its reach, it is 0 or less.
+  template <class Int>
+  [[nodiscard]] __device__ Int trapezoid(Int offset) const {
+    return lesser(lesser(static_cast<Int>(rise) + offset, static_cast<Int>(fall) - offset),
+                  static_cast<Int>(peak));
+  }
+
+  [[nodiscard]] __device__ double inner_lobe(double d, double r) const {
+    return (r - d) * ((r - d) * (r + 2 * d) - a * d * d);
+  }
+  [[nodiscard]] __device__ double outer_lobe(double d, double r) const {
+    return a * (d - r) * (2 * r - d) * (2 * r - d);
   }
 
   /// Adds `term` x the exact weight to `sum`.
@@ -104,10 +130,10 @@ struct Axis {
   [[nodiscard]] double largest_total() const {
     if (filter == ResizeFilter::nearest) return 1;
     const auto r = static_cast<double>(radius);
-    const double peak = std::ldexp(filter == ResizeFilter::cubic ? r * r * r : r, fraction_bits);
+    const double highest = std::ldexp(filter == ResizeFilter::cubic ? r * r * r : r, fraction_bits);
     return has_one_total()
-               ? peak
-               : peak * (r / static_cast<double>(unit) + 1) * (filter == ResizeFilter::cubic ? 1.25 : 1);
+               ? highest
+               : highest * (r / static_cast<double>(unit) + 1) * (filter == ResizeFilter::cubic ? 1.25 : 1);
   }
 
   /// At least the sum of the weights' magnitudes, over their total.
@@ -132,6 +158,9 @@ struct Axis {
   int fraction_bits = 0;  ///< Those of `a`.
   int inputs, outputs;
   int64_t step, start, unit, radius;
+  int64_t rise, fall;  ///< The taps lie nearer than these, before the centre and after it.
+  int64_t peak;
+  IndexDivider by_unit;
 };
 
 }  // namespace pixelproof

@@ -20,10 +20,14 @@ class ByteFinish {
     for (const ImagePlan& plan : plans) {
       const double both = plan.x.largest_total() * plan.y.largest_total();
       total = std::max(total, both), reach = std::max(reach, 255 * plan.x.overshoot() * plan.y.overshoot());
-      is_binary = is_binary && plan.x.has_one_total() && plan.y.has_one_total() &&
-                  both == std::ldexp(1, std::ilogb(both));
+      is_binary = is_binary && plan.has_binary_weights();
     }
-    if (is_binary && total * reach < 0x1p24 && problem.rounding == Rounding::nearest_even) return;
+    if (is_binary && total * (reach + 1) < 0x1p24 && problem.rounding == Rounding::nearest_even) return;
+    if (is_binary && total * (reach + 2) < 0x1p23) {
+      // Half a step moves a result off its boundary, and across none.
+      snap_ = static_cast<float>(offset_to_round(problem.rounding) + 0.5 / std::max(total, 2.0)) * sum_unit;
+      return;
+    }
     const double error = 1.01 * static_cast<double>(roundings + 1) * 0x1p-24 * (reach + 1);
     const double grid = std::ldexp(4, std::ilogb(error));
     if (4 * total * grid > 1) {
@@ -38,9 +42,9 @@ class ByteFinish {
     unsnap_ = static_cast<float>(-base * 0x1p-149);
   }
 
-  /// The results are not yet clamped. Calls `doubt(i)` for each that is in doubt.
-  template <int count, class Doubt>
-  __device__ void round(float (&sums)[count], int (&results)[count], Doubt doubt) const {
+  /// The results are not yet clamped. Returns a bit for each that is in doubt.
+  template <int count>
+  __device__ unsigned round(float (&sums)[count], int (&results)[count]) const {
     if (snap_ != 0) {
 #pragma unroll
       for (float& sum : sums) sum += snap_;
@@ -48,16 +52,34 @@ class ByteFinish {
     if (doubtful_distance_ == 0) {
 #pragma unroll
       for (int i = 0; i < count; ++i) results[i] = __float_as_int(fmaf(sums[i], 1 / weight_lift, unsnap_));
-      return;
+      return 0;
     }
-    if (round_sums(sums, results) < doubtful_distance_) return;
+    if (round_sums(sums, results) < doubtful_distance_) return 0;
     unsigned doubts = 0;
 #pragma unroll
     for (int i = 0; i < count; ++i)
       doubts |=
           fabsf(fmaf(__int_as_float(results[i]), -weight_lift, sums[i])) >= doubtful_distance_ ? 1U << i : 0;
-#pragma unroll 1
-    for (; doubts != 0; doubts &= doubts - 1) doubt(__ffs(static_cast<int>(doubts)) - 1);
+    return doubts;
+  }
+
+  /// Likewise for sums that are still to be multiplied by `scale(i)`, and then hold `bias` too much. Says
+  /// whether any is in doubt.
+  template <int count, class Scale>
+  __device__ bool round_scaled(float (&sums)[count], Scale scale, int bias, int (&results)[count]) const {
+    const float less = -__int_as_float(bias);
+    if (snap_ == 0 && doubtful_distance_ == 0) {
+#pragma unroll
+      for (int i = 0; i < count; ++i)
+        results[i] = __float_as_int(fmaf(sums[i], scale(0) * (1 / weight_lift), less));
+      return false;
+    }
+#pragma unroll
+    for (int i = 0; i < count; ++i) sums[i] = fmaf(sums[i], scale(i), fmaf(less, weight_lift, snap_));
+    if (doubtful_distance_ != 0) return round_sums(sums, results) >= doubtful_distance_;
+#pragma unroll
+    for (int i = 0; i < count; ++i) results[i] = __float_as_int(fmaf(sums[i], 1 / weight_lift, unsnap_));
+    return false;
   }
 
  private:

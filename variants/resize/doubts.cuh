@@ -26,13 +26,24 @@ class Doubts {
     }
   }
 
-  /// Every thread calls `visit(has_one, row, sample)` equally often. Each `team` threads get the same sample.
+  /// Nothing may be added between the barriers around it.
+  __device__ static bool overflowed() { return shared().count > capacity; }
+
+  /// For the whole block to call, once it has added all.
+  [[nodiscard]] __device__ bool any() const {
+    __syncthreads();
+    const bool found = shared().count != 0;
+    __syncthreads();
+    return found;
+  }
+
+  /// After `any`, every thread calls `visit(has_one, row, sample)` equally often. Each `team` threads get the
+  /// same sample.
   template <int team, class Visit>
   __device__ void for_each(int row_samples, Visit visit) const {
-    __syncthreads();
     const int count = static_cast<int>(lesser(shared().count, capacity));
     const int teams = static_cast<int>(blockDim.x) / team;
-    const int rows = shared().count > capacity ? most_rows : 0;
+    const int rows = overflowed() ? most_rows : 0;
     const auto is_whole = [&](int row) { return (shared().whole_rows[row / 32] >> row % 32 & 1) != 0; };
     // Row -1 stands for the list.
 #pragma unroll 1

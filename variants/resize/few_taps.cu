@@ -55,8 +55,9 @@ class OutputColumn {
 };
 
 /// Stores the first `count`, one below the other, and returns a bit for each that is in doubt.
-__device__ unsigned store(const Resizing& resizing, const WeightedMean (&means)[together], double error,
-                          int count, int channel, std::byte* to, int64_t pitch) {
+__device__ __attribute__((noinline)) unsigned store(const Resizing& resizing,
+                                                    const WeightedMean (&means)[together], double error,
+                                                    int count, int channel, std::byte* to, int64_t pitch) {
   unsigned doubts = 0;
   if (resizing.problem.normalises) {
 #pragma unroll
@@ -84,10 +85,11 @@ __device__ unsigned store(const Resizing& resizing, const WeightedMean (&means)[
   return doubts & ((1U << lesser(count, together)) - 1);
 }
 
-template <class T, int taps>
+template <int taps>
 __global__ void PIXELPROOF_BOUNDS(threads, taps == 2 ? 6 : 4)
     resize_columns(const __grid_constant__ Resizing resizing, Tiling tiling,
                    Varying<WeightTables> all_tables) {
+  fill_padding(resizing);
   const Plane in = resizing.problem.in.plane(tiling.plane());
   const ImageRecord whole = resizing.problem.out.image(in.image);
   const ImagePlan& plan = resizing.plan(in.image);
@@ -100,21 +102,23 @@ __global__ void PIXELPROOF_BOUNDS(threads, taps == 2 ? 6 : 4)
     const OutputPlace top{in.image, static_cast<int>(x), static_cast<int>(tile.y),
                           in.first_channel + channel};
     const int rows = lesser(tiling.height(), plan.y.outputs - top.y);
-    const OutputColumn<T, taps> column(in, tables.x, top.x, channel);
     const SampleGrid picture = resizing.picture(in.image);
     std::byte* to = picture.at(top.x, top.y, top.channel);
     unsigned doubts = 0;
+    on_type(resizing.problem.in.type, [&]<class T>(T) {
+      const OutputColumn<T, taps> column(in, tables.x, top.x, channel);
 #pragma unroll 1
-    for (int y = 0; y < rows; y += together, to += together * picture.pitch()) {
-      WeightedMean means[together];
-      Binades binades{};
+      for (int y = 0; y < rows; y += together, to += together * picture.pitch()) {
+        WeightedMean means[together];
+        Binades binades{};
 #pragma unroll
-      for (int k = 0; k < together; ++k)
-        means[k] = column.mean(tables.y, top.y + lesser(y + k, rows - 1), binades);
-      const double error = is_float<T> ? binades.error_of_mean(plan, std::numeric_limits<T>::digits)
-                                       : plan.error_of_whole_mean(8 * sizeof(T), false);
-      doubts |= store(resizing, means, error, rows - y, top.channel, to, picture.pitch()) << y;
-    }
+        for (int k = 0; k < together; ++k)
+          means[k] = column.mean(tables.y, top.y + lesser(y + k, rows - 1), binades);
+        const double error = is_float<T> ? binades.error_of_mean(plan, std::numeric_limits<T>::digits)
+                                         : plan.error_of_whole_mean(8 * sizeof(T), false);
+        doubts |= store(resizing, means, error, rows - y, top.channel, to, picture.pitch()) << y;
+      }
+    });
 #pragma unroll 1
     for (; doubts != 0; doubts &= doubts - 1)
       resample(resizing, {top.image, top.x, top.y + __ffs(static_cast<int>(doubts)) - 1, top.channel});
@@ -131,15 +135,12 @@ void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
   const Resizing resizing(problem, plans, context);
   const Varying<WeightTables> tables = tabulate_weights(resizing, plans, context);
-  fill_padding(resizing, context);
   const bool is_small = problem.out.pixels * problem.out.channels <
                         int64_t{context.multiprocessors()} * 24 * threads * tallest_tile;
   const Tiling tiling(problem.out, problem.in.planes(), problem.in.plane_channels(), threads,
                       is_small ? 2 * together : tallest_tile);
-  with_type(problem.in.type, [&]<class T>(T) {
-    launch(context, {tiling.blocks(), threads},
-           most_taps(plans) <= 2 ? resize_columns<T, 2> : resize_columns<T, 4>, resizing, tiling, tables);
-  });
+  launch(context, {tiling.blocks(), threads}, most_taps(plans) <= 2 ? resize_columns<2> : resize_columns<4>,
+         resizing, tiling, tables);
 }
 
 const Registration few_taps(Variant<ResizeProblem>{

@@ -1,31 +1,9 @@
 // One output from its taps in global memory, with each weight worked out as it is needed.
 #pragma once
 
-#include <cub/warp/warp_reduce.cuh>
-
-#include "variants/resize/resizing.cuh"
+#include "variants/resize/picture_tiling.cuh"
 
 namespace pixelproof {
-
-struct OutputPlace {
-  int image, x, y, channel;
-};
-
-/// The part of a picture that a tile covers.
-struct PictureTile {
-  __device__ PictureTile(const ImagePlan& plan, const Tiling& tiling, Tile tile)
-      : left(static_cast<int>(tile.x)),
-        top(static_cast<int>(tile.y)),
-        width(lesser(tiling.width(), plan.x.outputs - left)),
-        height(lesser(tiling.height(), plan.y.outputs - top)) {}
-
-  [[nodiscard]] __device__ bool is_empty() const { return width <= 0 || height <= 0; }
-  [[nodiscard]] __device__ OutputPlace place(const Plane& in, int row, int sample) const {
-    return {in.image, left + sample / in.channels, top + row, in.first_channel + sample % in.channels};
-  }
-
-  int left, top, width, height;
-};
 
 __device__ inline float add_product(float sum, float a, float b) { return fmaf(a, b, sum); }
 __device__ inline double add_product(double sum, double a, double b) { return fma(a, b, sum); }
@@ -64,43 +42,59 @@ class Gather {
         across_(plan_.x.taps<int64_t>(place.x)),
         down_(plan_.y.taps<int64_t>(place.y)) {}
 
-  /// In doubles. A window of one value needs none, which settles the flat areas that lie on a boundary.
+  /// In pairs of doubles. It settles every window that is not finite. A window of one value needs no weights,
+  /// which settles the flat areas that lie on a boundary even where those are not exact.
   [[nodiscard]] __device__ bool store_if_sure() const {
     const SampleGrid in(resizing_.problem.in, place_.image);
-    const double level = sample(in, across_.first, down_.first);
-    double sum = 0;
+    LongSum sum;
     double width = 0;
     double height = 0;
-    bool is_flat = true;
-    Binades binades{};
+    double non_finite = 0;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
 #pragma unroll 1
-    for (int64_t j = down_.first; j <= down_.last; ++j) {
-      double row = 0;
-      width = 0;
+    for (int64_t i = across_.first + own(); i <= across_.last; i += team()) {
+      const double across = plan_.x.weight(across_, i);
+      if (across == 0) continue;
+      LongSum column;
+      height = 0;
+      double values[rows_in_flight]{};
 #pragma unroll 1
-      for (int64_t i = across_.first + own(); i <= across_.last; i += team()) {
-        const double value = sample(in, i, j);
-        const double weight = plan_.x.weight(across_, i);
-        row = fma(weight, value, row), width += weight;
-        is_flat = is_flat && value == level;
-        binades.add(Binades::of(static_cast<float>(value)));
+      for (int64_t j = down_.first; j <= down_.last; ++j) {
+        if ((j - down_.first) % rows_in_flight == 0) load(in, i, j, values);
+        const double value = values[0];
+#pragma unroll
+        for (int k = 1; k < rows_in_flight; ++k) values[k - 1] = values[k];
+        const double down = plan_.y.weight(down_, j);
+        if (down == 0) continue;
+        if (!isfinite(value)) non_finite += value * down * across;
+        column.add_product(down, value), height += down;
+        least = value < least ? value : least, most = value > most ? value : most;
       }
-      const double weight = plan_.y.weight(down_, j);
-      sum = fma(weight, row, sum), height += weight;
+      sum.add_product(column, across), width += across;
     }
     if (together_) {
-      sum = over_warp(sum), width = over_warp(width), is_flat = __all_sync(all_lanes, is_flat) != 0;
-      binades = {(greatest_among(all_lanes, binades.halves) & 0xffff0000) |
-                 greatest_among(all_lanes, binades.halves & 0xffff)};
+      sum.add_over_warp();
+#pragma unroll 1
+      for (int distance = 1; distance < warp_size; distance *= 2) {
+        const auto other = [&](double value) { return __shfl_xor_sync(all_lanes, value, distance); };
+        width += other(width), non_finite += other(non_finite);
+        height = fmax(height, other(height)), least = fmin(least, other(least)),
+        most = fmax(most, other(most));
+      }
     }
-    const Type type = resizing_.problem.in.type;
-    const WeightedMean mean{sum, width * height, 1 / (width * height),
-                            binades.error_of_mean(plan_, digits_of(type))};
-    const bool is_sure = own() == 0 && resizing_.store_if_sure(is_flat ? WeightedMean{level, 1, 1, 0} : mean,
-                                                               place_.channel, output());
+    if (!plan_.has_exact_weights()) sum.error += plan_.error_of_mean(fmax(most, -least)) * width * height;
+    if (least == most) sum = {most}, width = height = 1;
+    bool is_sure = own() == 0;
+    if (is_sure && non_finite != 0) {
+      resizing_.store_non_finite(non_finite, place_.channel, output());
+    } else if (is_sure) {
+      is_sure = resizing_.store_if_sure(sum, width, height, place_.channel, output());
+    }
     return together_ ? __any_sync(all_lanes, is_sure) != 0 : is_sure;
   }
 
+  /// A warp may share only a window that is finite.
   __device__ void store_exactly() const {
     const SampleGrid in(resizing_.problem.in, place_.image);
     const WideNumber one(1);
@@ -119,7 +113,9 @@ class Gather {
       WideNumber row;
 #pragma unroll 1
       for (int64_t i = across_.first + own(); i <= across_.last && !row_weight.is_zero(); i += team()) {
-        const double value = sample(in, i, j);
+        double loaded[1];
+        load(in, i, j, loaded);
+        const double value = loaded[0];
         if (isfinite(value)) {
           const WideNumber term(value);
           plan_.x.add_weighted(row, term, across_, i);
@@ -129,10 +125,12 @@ class Gather {
       }
       sum.add_product(row, row_weight);
     }
-    if (together_) sum.add_over_warp(), width.add_over_warp(), non_finite = over_warp(non_finite);
+    if (together_) sum.add_over_warp(), width.add_over_warp();
     WideNumber total;
     total.add_product(width, height);
-    if (own() == 0) resizing_.store_exactly(sum, non_finite, total, place_.channel, output());
+    if (own() != 0) return;
+    if (non_finite != 0) return resizing_.store_non_finite(non_finite, place_.channel, output());
+    resizing_.store_exactly(sum, total, place_.channel, output());
   }
 
  private:
@@ -142,28 +140,23 @@ class Gather {
     return resizing_.picture(place_.image).at(place_.x, place_.y, place_.channel);
   }
 
-  /// A whole number is a multiple of 1, which is no finer than its binade's unit.
-  __device__ static int digits_of(Type type) {
-    int digits = 0;
-    on_type(type, [&]<class T>(T) { digits = std::numeric_limits<T>::digits + (is_float<T> ? 0 : 1); });
-    return digits;
+  /// Samples down a column.
+  template <int count>
+  __device__ void load(const SampleGrid& in, int64_t i, int64_t j, double (&values)[count]) const {
+    const std::byte* addresses[count];
+#pragma unroll
+    for (int k = 0; k < count; ++k)
+      addresses[k] = in.at(plan_.x.clamped(i), plan_.y.clamped(j + k), place_.channel);
+    on_type(resizing_.problem.in.type, [&]<class T>(T) {
+#pragma unroll
+      for (int k = 0; k < count; ++k) values[k] = *reinterpret_cast<const T*>(addresses[k]);
+    });
   }
 
-  /// Lane 0 gets the sum.
-  __device__ static double over_warp(double value) {
-    cub::WarpReduce<double>::TempStorage unused;
-    return cub::WarpReduce<double>(unused).Sum(value);
-  }
-
-  [[nodiscard]] __device__ double sample(const SampleGrid& in, int64_t i, int64_t j) const {
-    const std::byte* address = in.at(plan_.x.clamped(i), plan_.y.clamped(j), place_.channel);
-    double value = 0;
-    on_type(resizing_.problem.in.type, [&]<class T>(T) { value = *reinterpret_cast<const T*>(address); });
-    return value;
-  }
+  static constexpr int rows_in_flight = 4;
 
   const Resizing& resizing_;
-  const ImagePlan& plan_;
+  const ImagePlan plan_;
   OutputPlace place_;
   bool together_;
   Taps<int64_t> across_, down_;
@@ -194,6 +187,7 @@ __device__ inline void resample_in_turn(const Resizing& resizing, bool in_doubt,
 /// Calls `Body::at(resizing, place)` for each sample of each picture.
 template <class Body>
 __global__ void for_each_output(const __grid_constant__ Resizing resizing, Tiling tiling) {
+  fill_padding(resizing);
   const Plane out = resizing.problem.out.plane(tiling.plane());
   const ImagePlan& plan = resizing.plan(out.image);
   tiling.for_each_element(out.row_samples(), out.height, [&](int64_t sample, int64_t y) {
@@ -207,11 +201,10 @@ template <class Body>
 void run_per_output(const ResizeProblem& problem, Context& context) {
   const Resizing resizing(problem, plans_of(problem), context);
   const Tiling tiling = sample_tiles(problem.out);
-  fill_padding(resizing, context);
   launch(context, tiling.thread_per_element(), for_each_output<Body>, resizing, tiling);
 }
 
-/// Doubles, and wide numbers where those leave doubt.
+/// Pairs of doubles, and wide numbers where those leave doubt.
 struct CheckedGather {
   __device__ static void at(const Resizing& resizing, OutputPlace place) { resample(resizing, place); }
 };

@@ -1,10 +1,13 @@
 // What the resize kernels are given, and the way from a weighted sum to its sample.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
+#include "runtime/intrinsics.cuh"
 #include "variants/common/tiling.cuh"
 #include "variants/resize/axis.cuh"
+#include "variants/resize/long_sum.cuh"
 
 namespace pixelproof {
 
@@ -28,6 +31,21 @@ struct ImagePlan {
     return digits + (columns_are_zero ? column_bits : weight_bits) <= 53
                ? 0
                : error_of_mean(uint64_t{1} << digits);
+  }
+
+  [[nodiscard]] __host__ __device__ bool has_exact_weights() const {
+    return column_bits < 53 && weight_bits - column_bits < 53;
+  }
+
+  /// Every output's total is one power of two.
+  [[nodiscard]] bool has_binary_weights() const {
+    const double both = x.largest_total() * y.largest_total();
+    return x.has_one_total() && y.has_one_total() && both == std::ldexp(1, std::ilogb(both));
+  }
+
+  /// Then the centres fit an `int`.
+  [[nodiscard]] bool has_short_sides() const {
+    return std::max({x.inputs, x.outputs, y.inputs, y.outputs}) < 1 << 15;
   }
 
   ResizeProblem::Picture picture;
@@ -56,6 +74,15 @@ Varying<Plan> for_kernels(const std::vector<Plan>& plans, Context& context) {
   return {plans.front(), plans.size() > 1, plans.size() > 1 ? context.upload<Plan>(plans) : nullptr};
 }
 
+/// An access that might be to shared memory would hold up those that are.
+template <class T>
+__device__ T* in_global(std::byte* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return reinterpret_cast<T*>(address);
+}
+
 /// An image's samples by position, in either layout and any type.
 class SampleGrid {
  public:
@@ -74,13 +101,12 @@ class SampleGrid {
 
   /// From a pixel's first sample, along its row.
   [[nodiscard]] __device__ std::byte* beside(std::byte* pixel, int64_t x, int channel) const {
-    std::byte* address = pixel + (x * pixel_step_ + channel * channel_step_);
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isGlobal(address));
-#endif
-    return address;
+    return in_global<std::byte>(pixel + offset(x, channel));
   }
 
+  [[nodiscard]] __device__ int64_t offset(int64_t x, int channel) const {
+    return x * pixel_step_ + channel * channel_step_;
+  }
   [[nodiscard]] __device__ int64_t pitch() const { return pitch_; }
 
  private:
@@ -103,19 +129,33 @@ __device__ inline double quotient_to_odd(double top, double bottom, double recip
   return rounded_to_odd(near, fma(-near, bottom, top));
 }
 
+/// The bits of a channel's sample in the letterbox.
+unsigned padding_bits(const ResizeProblem& problem, int channel);
+
 struct Resizing {
   Resizing(const ResizeProblem& given, const std::vector<ImagePlan>& all, Context& context)
       : problem(given), plans(for_kernels(all, context)) {
     for (int channel = 0; channel < 4; ++channel)
       means[channel] = problem.mean[channel], reciprocals[channel] = 1 / double{problem.std[channel]};
+    const int bits = 8 * size_of(problem.out.type);
+    for (int channel = 0; problem.fit && channel < problem.out.channels; ++channel)
+      padding[channel] = padding_bits(problem, channel) * (~0U / (~0U >> (32 - bits)));
   }
 
   [[nodiscard]] __device__ const ImagePlan& plan(int image) const {
     return plans.varies ? plans.each[image] : plans.common;
   }
 
+  /// With no pointer that may be to either memory, the compiler knows that a warp agrees on it.
+  [[nodiscard]] __device__ ImagePlan plan_in_registers(int image) const {
+    ImagePlan own = plans.common;
+    if (plans.varies) own = load_global(plans.each + image);
+    return own;
+  }
+
   [[nodiscard]] __device__ SampleGrid picture(int image) const {
-    return {problem.out, image, plan(image).picture.left, plan(image).picture.top};
+    const ResizeProblem::Picture own = plan_in_registers(image).picture;
+    return {problem.out, image, own.left, own.top};
   }
 
   /// Stores the sample, and says whether it is the right one whatever the error was.
@@ -140,6 +180,27 @@ struct Resizing {
     return store(quotient - reach, quotient + reach, to) && isfinite(top);
   }
 
+  /// Likewise for a finite sum, whose weights' total is `width` x `height`.
+  __device__ bool store_if_sure(LongSum top, double width, double height, int channel, std::byte* to) const {
+    const LongSum total{width * height, fma(width, height, -(width * height))};
+    LongSum bottom = total;
+    if (problem.normalises) {
+      top.add_product(total, -means[channel]);
+      bottom = {};
+      bottom.add_product(total, problem.std[channel]);
+    }
+    const double reciprocal = __drcp_rn(bottom.rounded());
+    const double quotient = fma(top.rounded(), reciprocal, 0.0);
+    const double near = nearest_of_40_bits(quotient);
+    top.add_product(bottom, -near);
+    const double error = 2 * top.error * fabs(reciprocal);
+    const double excess = top.rounded() * reciprocal;
+    const bool knows_side = error <= fabs(excess) && error <= fabs(quotient) * 0x1p-45;
+    const double reach = knows_side ? 0 : error + fabs(quotient) * 0x1p-50;
+    const double middle = knows_side ? rounded_to_odd(near, excess) : quotient;
+    return store(middle - reach, middle + reach, to);
+  }
+
   /// Gives the sample of a finite mean with no error, sooner; but a tie leaves it unsure. It rounds under 8
   /// times.
   template <class T>
@@ -154,27 +215,24 @@ struct Resizing {
     return same_bits(sample, sample_of(fma(near, 0x1p-49, near)));
   }
 
-  /// `non_finite` is the sum of the terms that are not finite, if there are any. It uses up both numbers.
-  __device__ __attribute__((noinline)) void store_exactly(WideNumber& sum, double non_finite,
-                                                          WideNumber& total, int channel,
+  /// It uses up both numbers.
+  __device__ __attribute__((noinline)) void store_exactly(WideNumber& sum, WideNumber& total, int channel,
                                                           std::byte* to) const {
     sum.add_product(total, -problem.mean[channel]);
     total.multiply(problem.std[channel]);
-    const double value = non_finite != 0 ? non_finite / problem.std[channel] : sum.over(total);
+    const double value = sum.over(total);
     store(value, value, to);
   }
 
-  /// What one sample of the input's type becomes.
-  __device__ void store_level(double level, int channel, std::byte* to) const {
-    if (store_if_sure({level, 1, 1, 0}, channel, to)) return;
-    WideNumber sum(isfinite(level) ? level : 0);
-    WideNumber total(1);
-    store_exactly(sum, isfinite(level) ? 0 : level, total, channel, to);
+  /// `sum` is that of a window's terms that are not finite.
+  __device__ void store_non_finite(double sum, int channel, std::byte* to) const {
+    store(sum * reciprocals[channel], sum * reciprocals[channel], to);
   }
 
   ResizeProblem problem;
   Varying<ImagePlan> plans;
   double means[4]{}, reciprocals[4]{};  ///< The latter are of each std.
+  unsigned padding[4]{};                ///< Each channel's sample in the letterbox, repeated to fill a word.
 
  private:
   /// Stores `low`, and says whether `high` gives the same sample.
@@ -189,13 +247,14 @@ struct Resizing {
   }
 };
 
-/// Fills what lies around fitted pictures, if anything does.
-void fill_padding(const Resizing& resizing, Context& context);
+/// Whether there is nothing to do but resample each plane.
+inline bool keeps_samples(const ResizeProblem& problem) {
+  return problem.in.type == problem.out.type && problem.in.layout == problem.out.layout &&
+         !problem.normalises;
+}
 
-/// From `u8` to `u8`, with nothing to do but resample each plane.
 inline bool resamples_bytes(const ResizeProblem& problem) {
-  return problem.in.type == Type::u8 && problem.out.type == Type::u8 &&
-         problem.in.layout == problem.out.layout && !problem.normalises;
+  return problem.in.type == Type::u8 && keeps_samples(problem);
 }
 
 }  // namespace pixelproof

@@ -23,63 +23,68 @@ struct WholeWindow {
 };
 
 template <int taps, int channels>
-__global__ void PIXELPROOF_BOUNDS(warp_size, 16)
-    resize_whole(const __grid_constant__ Resizing resizing, Tiling tiling, int slot_bytes) {
+__device__ void walk(const Resizing& resizing, const BlockWork& work, int slot_bytes) {
   constexpr int pixels = pixels_for(channels);
   constexpr int samples = pixels * channels;
-  const Plane in = resizing.problem.in.plane(tiling.plane());
-  const ImageRecord whole = resizing.problem.out.image(in.image);
-  const ImagePlan& plan = resizing.plan(in.image);
-  tiling.for_each(whole.width, whole.height, [&](Tile corner) {
-    const PictureTile tile(plan, tiling, corner);
-    if (tile.is_empty()) return;
-    const Doubts doubts;
-    const SampleGrid out = resizing.picture(in.image);
-    std::byte* own = out.at(tile.left + lane_rank(), tile.top, 0);
-    const auto column_of = [](int i) { return i / channels * warp_size + lane_rank(); };
-    const auto emit = [&](int y, const auto& across, const auto& down, const auto& rows) {
-      WeightedMean means[samples];
+  const Plane& in = work.in;
+  const PictureTile& tile = work.tile;
+  const SampleGrid out = resizing.picture(in.image);
+  std::byte* own = out.at(tile.left + lane_rank(), tile.top, in.first_channel);
+  const auto channel_of = [&](int i) { return channels == 1 ? in.first_channel : i % channels; };
+  const auto column_of = [](int i) { return i / channels * warp_size + lane_rank(); };
+  ByteColumns<WholeWindow<taps>, taps, channels, pixels> columns;
+  const auto emit = [&](int y, const WholeWindow<taps> down) {
+    WeightedMean means[samples];
+#pragma unroll
+    for (int i = 0; i < samples; ++i) {
+      int64_t sum = 0;
+#pragma unroll
+      for (int tap = 0; tap < taps; ++tap)
+        sum = add_wide_product(sum, down.weights[tap], columns.sums[tap][i]);
+      means[i] = {static_cast<double>(sum), columns.across[i / channels].total * down.total,
+                  columns.across[i / channels].reciprocal * down.reciprocal, 0};
+    }
+    const auto to = [&](int i) { return out.beside(own, i / channels * warp_size, i % channels); };
+    unsigned ties = 0;
+    on_type(resizing.problem.out.type, [&]<class T>(T) {
 #pragma unroll
       for (int i = 0; i < samples; ++i) {
-        int64_t sum = 0;
-#pragma unroll
-        for (int tap = 0; tap < taps; ++tap) sum = add_wide_product(sum, down.weights[tap], rows[tap][i]);
-        means[i] = {static_cast<double>(sum), across[i / channels].total * down.total,
-                    across[i / channels].reciprocal * down.reciprocal, 0};
+        T sample;
+        if (!resizing.is_clear(means[i], channel_of(i), sample)) ties |= 1U << i;
+        if (column_of(i) < tile.width) *reinterpret_cast<T*>(to(i)) = sample;
       }
-      const auto to = [&](int i) { return out.beside(own, i / channels * warp_size, i % channels); };
-      unsigned ties = 0;
-      on_type(resizing.problem.out.type, [&]<class T>(T) {
-#pragma unroll
-        for (int i = 0; i < samples; ++i) {
-          T sample;
-          if (!resizing.is_clear(means[i], i % channels, sample)) ties |= 1U << i;
-          if (column_of(i) < tile.width) *reinterpret_cast<T*>(to(i)) = sample;
-        }
-      });
+    });
 #pragma unroll 1
-      for (; ties != 0; ties &= ties - 1) {
-        const int tie = __ffs(static_cast<int>(ties)) - 1;
-        WeightedMean mean = means[0];
+    for (; ties != 0; ties &= ties - 1) {
+      const int tie = __ffs(static_cast<int>(ties)) - 1;
+      WeightedMean mean = means[0];
 #pragma unroll
-        for (int i = 1; i < samples; ++i) mean = i == tie ? means[i] : mean;
-        // Only a mean or a std with bits to spare can leave a doubt.
-        if (column_of(tie) < tile.width && !resizing.store_if_sure(mean, tie % channels, to(tie)))
-          Doubts::add(y, column_of(tie) * channels + tie % channels);
-      }
-      own += out.pitch();
-    };
-    roll_down<WholeWindow<taps>, WholeWindow<taps>, taps, channels, pixels, 1>(in, plan, tile, slot_bytes,
-                                                                               emit);
-    redo_apart(resizing, tiling.plane(), tile, doubts);
-  });
+      for (int i = 1; i < samples; ++i) mean = i == tie ? means[i] : mean;
+      // Only a mean or a std with bits to spare can leave a doubt.
+      if (column_of(tie) < tile.width && !resizing.store_if_sure(mean, channel_of(tie), to(tie)))
+        Doubts::add(y, column_of(tie) * channels + tie % channels);
+    }
+    own += out.pitch();
+  };
+  roll_down<WholeWindow<taps>, taps, 1>(in, work.plan, tile, slot_bytes, columns, emit);
 }
 
-int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.channels); }
+template <int taps>
+__global__ void PIXELPROOF_BOUNDS(warp_size, 16)
+    resize_whole(const __grid_constant__ Resizing resizing, PictureTiling tiling, int slot_bytes) {
+  const BlockWork work(resizing, tiling);
+  if (work.tile.is_empty()) return;
+  const Doubts doubts;
+  on_channels(work.in.channels,
+              [&](auto channels) { walk<taps, channels.value>(resizing, work, slot_bytes); });
+  if (doubts.any()) redo_apart(resizing, tiling.plane(), work.tile, doubts);
+}
+
+int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.plane_channels()); }
 
 /// A row's sum fits an `int`, and so does a column's weight; and the whole sum a double.
 bool accepts(const ResizeProblem& problem) {
-  if (problem.in.type != Type::u8 || problem.in.layout != Layout::interleaved) return false;
+  if (problem.in.type != Type::u8) return false;
   const std::vector<ImagePlan> plans = plans_of(problem);
   return rolling_taps(problem, plans, strip_of(problem)) != 0 &&
          std::ranges::all_of(plans, [](const ImagePlan& plan) {
@@ -92,18 +97,15 @@ void run(const ResizeProblem& problem, Context& context) {
   constexpr int tallest = 40;
   const std::vector<ImagePlan> plans = plans_of(problem);
   const int taps = rolling_taps(problem, plans, strip_of(problem));
-  with_channels(problem.in.channels, [&](auto channels) {
-    launch_rolling(context, problem, plans,
-                   taps == 2 ? resize_whole<2, channels.value> : resize_whole<4, channels.value>,
-                   strip_of(problem), tallest);
-  });
+  launch_rolling(context, problem, plans, taps == 2 ? resize_whole<2> : resize_whole<4>, strip_of(problem),
+                 tallest);
 }
 
 const Registration rolling_integer(Variant<ResizeProblem>{
     .info = {.name = "rolling-integer",
              .idea = "A warp walks down a strip in exact integers, and normalises into any "
                      "type and layout.",
-             .inputs = "interleaved u8, with up to four taps each way whose weights are small whole numbers",
+             .inputs = "u8, with up to four taps each way whose weights are small whole numbers",
              .takes_f16 = true},
     .accepts = accepts,
     .run = run,

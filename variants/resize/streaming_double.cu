@@ -1,59 +1,53 @@
-// The walk of streaming.cuh in doubles, from bytes to any type and layout.
-#include "variants/resize/streaming.cuh"
+#include "variants/resize/streaming_double.cuh"
 
 namespace pixelproof::streaming_double_resize {
 namespace {
 
-using Walk = Streaming<double>;
+template <class T>
+using ShapeOf = StreamShape<T, double, sizeof(T) == 4 ? 4 : 2>;
 
-__device__ __attribute__((noinline)) void redo(const Resizing& resizing, int plane, PictureTile tile,
-                                               Doubts doubts) {
-  const Plane in = resizing.problem.in.plane(plane);
-  doubts.for_each<warp_size>(tile.width * in.channels, [&](bool has_one, int row, int sample) {
-    if (has_one) resample(resizing, tile.place(in, row, sample), true);
+template <int active>
+__global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
+    resize_streaming_doubles(const __grid_constant__ Resizing resizing, PictureTiling tiling,
+                             StreamLayout layout, DoubleFinish finish) {
+  const BlockWork work(resizing, tiling);
+  if (work.tile.is_empty()) return;
+  const Doubts doubts;
+  on_type(resizing.problem.in.type, [&]<class T>(T) {
+    stream_in_doubles<ShapeOf<T>, active>(resizing, work.in, work.plan, work.tile, layout, finish);
   });
+  if (doubts.any()) redo_together(resizing, tiling.plane(), work.tile, doubts);
 }
 
-/// A byte's bits, as a double's, are the byte x 2^-1074.
-template <int active>
-__global__ void PIXELPROOF_BOUNDS(Walk::threads, 2)
-    resize_streaming_doubles(const __grid_constant__ Resizing resizing, Tiling tiling, int fours) {
-  const Plane in = resizing.problem.in.plane(tiling.plane());
-  const ImageRecord whole = resizing.problem.out.image(in.image);
-  const ImagePlan& plan = resizing.plan(in.image);
-  tiling.for_each(whole.width, whole.height, [&](Tile corner) {
-    const PictureTile tile(plan, tiling, corner);
-    if (tile.is_empty()) return;
-    const Doubts doubts;
-    const auto emit = [&](int y, int pixel, int channel, double sum, bool columns_are_zero,
-                          const TableEntry& across, const TableEntry& down) {
-      const WeightedMean mean{sum * 0x1p194, across.total * down.total, across.reciprocal * down.reciprocal,
-                              plan.error_of_whole_mean(8, columns_are_zero)};
-      const int own = in.first_channel + channel;
-      if (!resizing.store_if_sure(mean, own,
-                                  resizing.picture(in.image).at(tile.left + pixel, tile.top + y, own)))
-        Doubts::add(y, pixel * in.channels + channel);
-    };
-    Walk::walk<active>(in, plan, tile, fours, 0x1p880, emit);
-    redo(resizing, tiling.plane(), tile, doubts);
-  });
+bool accepts(const ResizeProblem& problem) {
+  const std::vector<ImagePlan> plans = plans_of(problem);
+  return with_type(problem.in.type,
+                   [&]<class T>(T) { return StreamTiles<ShapeOf<T>>(problem, plans).fit(); });
 }
 
 void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
-  Walk(problem, plans)
-      .launch_on(
-          context, problem, plans,
-          problem.filter == ResizeFilter::cubic ? resize_streaming_doubles<4> : resize_streaming_doubles<2>);
+  const Resizing resizing(problem, plans, context);
+  const auto kernel =
+      problem.filter == ResizeFilter::cubic ? resize_streaming_doubles<4> : resize_streaming_doubles<2>;
+  with_type(problem.in.type, [&]<class T>(T) {
+    StreamTiles<ShapeOf<T>> tiles(problem, plans);
+    const PictureTiling tiling = tiles.spread(context, kernel, [](int /*height*/) { return 0; });
+    launch(context,
+           {tiling.blocks(), static_cast<unsigned>(tiles.layout.warps * warp_size),
+            static_cast<std::size_t>(tiles.layout.bytes)},
+           kernel, resizing, tiling, tiles.layout, DoubleFinish(problem, plans));
+  });
 }
 
 const Registration streaming_double(Variant<ResizeProblem>{
-    .info = {.name = "streaming-double",
-             .idea =
-                 "Each byte is read once, into doubles, which are then normalised into any type and layout.",
-             .inputs = "u8 whose height does not grow, with up to 160 taps and sides below 32,768",
-             .takes_f16 = true},
-    .accepts = [](const ResizeProblem& problem) { return Walk(problem, plans_of(problem)).fits; },
+    .info =
+        {.name = "streaming-double",
+         .idea =
+             "Each sample is read once, into doubles, which are then normalised into any type and layout.",
+         .inputs = "a height that does not grow, with up to 512 taps and sides below 32,768",
+         .takes_f16 = true},
+    .accepts = accepts,
     .run = run,
 });
 

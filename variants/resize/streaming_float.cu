@@ -1,13 +1,17 @@
-// The walk of streaming.cuh in `f32`, from bytes to bytes.
+// The walk of streaming.cuh in `f32`, from bytes to bytes. A tile with many doubts is redone in doubles.
 #include "variants/resize/byte_finish.cuh"
-#include "variants/resize/streaming.cuh"
+#include "variants/resize/streaming_double.cuh"
 
 namespace pixelproof::streaming_float_resize {
 namespace {
 
-using Walk = Streaming<float>;
+/// One channel has the most weights for its bytes, so its strips are narrower.
+template <bool one_channel>
+using Floats = StreamShape<uint8_t, float, one_channel ? 2 : 4>;
+template <bool one_channel>
+using Doubles = StreamShape<uint8_t, double, one_channel ? 1 : 2>;
+
 constexpr int team = 8;
-constexpr double lift = 0x1p64;  ///< Whole weights are below 2^48.
 
 /// Eight lanes sum one output in doubles, each down its own columns, and the first says whether that settled
 /// it.
@@ -67,52 +71,182 @@ __device__ __attribute__((noinline)) void redo(const Resizing& resizing, int pla
   });
 }
 
-template <int active>
-__global__ void PIXELPROOF_BOUNDS(Walk::threads, 4)
-    resize_streaming(const __grid_constant__ Resizing resizing, Tiling tiling, int fours, ByteFinish finish) {
-  const Plane in = resizing.problem.in.plane(tiling.plane());
-  const Plane out = resizing.problem.out.plane(tiling.plane());
-  const ImagePlan& plan = resizing.plan(in.image);
-  tiling.for_each(out.width, out.height, [&](Tile corner) {
-    const PictureTile tile(plan, tiling, corner);
-    if (tile.is_empty()) return;
+struct InDoubles {
+  StreamLayout layout;
+  DoubleFinish finish;
+};
+
+template <bool one_channel, int active>
+__device__ __attribute__((noinline)) void redo_tile(const Resizing& resizing, int plane, PictureTile whole,
+                                                    const InDoubles& how) {
+  const Plane in = resizing.problem.in.plane(plane);
+  whole.for_each_part(how.layout.width, whole.height, [&](const PictureTile& part) {
     const Doubts doubts;
-    uint8_t* to =
-        out.row<uint8_t>(plan.picture.top + tile.top) + int64_t{plan.picture.left + tile.left} * in.channels;
-    const auto emit = [&](int y, int pixel, int channel, float sum, bool /*columns_are_zero*/,
-                          const TableEntry& across, const TableEntry& down) {
-      const int sample = pixel * in.channels + channel;
-      float sums[] = {sum * static_cast<float>(across.reciprocal * down.reciprocal * (weight_lift / lift))};
-      int results[1];
-      finish.round(sums, results, [&](int /*i*/) { Doubts::add(y, sample); });
-      to[y * out.pitch + sample] = clamp_from_zero(results[0], 255);
-    };
-    Walk::walk<active>(in, plan, tile, fours, lift, emit);
-    redo(resizing, tiling.plane(), tile, doubts);
+    stream_in_doubles<Doubles<one_channel>, active>(resizing, in, resizing.plan(in.image), part, how.layout,
+                                                    how.finish);
+    if (doubts.any()) redo_together(resizing, plane, part, doubts);
   });
+}
+
+/// Whether the columns' sums are exact in `f32`.
+__host__ __device__ bool has_exact_columns(const ImagePlan& plan) { return 8 + plan.column_bits <= 24; }
+
+/// If they are, and so are the weights along a row, a double holds an output's sum.
+template <int channels, class Shape>
+__device__ uint8_t exact_byte(const StreamMemory<Shape>& shared, const float* terms, int width, int pixel,
+                              int row, Rounding rounding) {
+  const Several<float, 4>* weights = shared.across + pixel;
+  double sum = 0;
+#pragma unroll 1
+  for (int group = shared.columns[pixel].count; group > 0; --group, weights += width, terms += 4 * channels) {
+    const Several<float, 4> four = *weights;
+#pragma unroll
+    for (int k = 0; k < 4; ++k) sum = fma(double{four.each[k]}, double{terms[k * channels]}, sum);
+  }
+  const double total = shared.totals[pixel] * shared.totals[width + row];
+  return narrow<uint8_t>(
+      quotient_to_odd(sum * (0x1p149 / ActiveSums<Shape, 2>::lift), total, __drcp_rn(total)), rounding);
+}
+
+/// A thread has one pixel, in as many of the four rows as make up to four sums. It loads whole vectors, and
+/// lanes on other rows keep to other banks.
+template <int channels, class Shape>
+__device__ void sum_along(const StreamMemory<Shape>& shared, int pitch, const PictureTile& tile, int top,
+                          const ByteFinish& finish, bool settles, Rounding rounding, uint8_t* corner,
+                          int64_t out_pitch) {
+  using Four = Several<float, 4>;
+  constexpr int rows = 4 / channels;
+  constexpr int teams = rows_together / rows;
+  const int own = thread_rank() % teams;
+  float scales[rows];
+#pragma unroll
+  for (int j = 0; j < rows; ++j) scales[j] = shared.rows[top + own + j * teams].reciprocal;
+#pragma unroll 1
+  for (int pixel = thread_rank() / teams; pixel < tile.width; pixel += static_cast<int>(blockDim.x) / teams) {
+    const typename Shape::Window window = shared.columns[pixel];
+    const float* terms = shared.sums + own * pitch + window.first * channels;
+    const Four* weights = shared.across + pixel;
+    float sums[rows * channels] = {};
+#pragma unroll 1
+    for (int group = window.count; group > 0; --group, weights += tile.width, terms += 4 * channels) {
+      const Four four = *weights;
+      float parts[rows * channels];
+#pragma unroll
+      for (int vector = 0; vector < rows * channels; ++vector) {
+        const Four loaded =
+            reinterpret_cast<const Four*>(terms + vector / channels * teams * pitch)[vector % channels];
+#pragma unroll
+        for (int k = 0; k < 4; ++k) {
+          const int sample = vector % channels * 4 + k;
+          float& part = parts[vector / channels * channels + sample % channels];
+          part = sample < channels ? four.each[0] * loaded.each[k]
+                                   : fmaf(four.each[sample / channels], loaded.each[k], part);
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < rows * channels; ++i) sums[i] += parts[i];
+    }
+#pragma unroll
+    for (int i = 0; i < rows * channels; ++i) sums[i] *= scales[i / channels] * window.reciprocal;
+    const auto row_of = [&](int i) { return top + own + i / channels * teams; };
+    int results[rows * channels];
+    unsigned doubts = finish.round(sums, results);
+#pragma unroll
+    for (int i = 0; i < rows * channels; ++i) {
+      if (row_of(i) < tile.height)
+        (corner + row_of(i) * out_pitch + pixel * channels)[i % channels] = clamp_from_zero(results[i], 255);
+    }
+#pragma unroll 1
+    for (; doubts != 0; doubts &= doubts - 1) {
+      const int i = __ffs(static_cast<int>(doubts)) - 1;
+      const int row = row_of(i);
+      const int sample = pixel * channels + i % channels;
+      if (row >= tile.height) break;
+      if (settles) {
+        const float* first = shared.sums + (row - top) * pitch + window.first * channels + i % channels;
+        corner[row * out_pitch + sample] =
+            exact_byte<channels>(shared, first, tile.width, pixel, row, rounding);
+      } else {
+        Doubts::add(row, sample);
+      }
+    }
+  }
+}
+
+template <bool one_channel, int active>
+__global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
+    resize_streaming(const __grid_constant__ Resizing resizing, PictureTiling tiling, StreamLayout layout,
+                     ByteFinish finish, const __grid_constant__ InDoubles in_doubles) {
+  using Shape = Floats<one_channel>;
+  const BlockWork work(resizing, tiling);
+  const PictureTile& tile = work.tile;
+  if (tile.is_empty()) return;
+  const Doubts doubts;
+  const SampleGrid out = resizing.picture(work.in.image);
+  auto* corner = in_global<uint8_t>(out.at(tile.left, tile.top, work.in.first_channel));
+  const bool settles = has_exact_columns(work.plan) && work.plan.weight_bits - work.plan.column_bits <= 24;
+  const auto along = [&](const StreamMemory<Shape>& shared, int top) {
+    on_channels(one_channel ? 1 : work.in.channels, [&](auto channels) {
+      if constexpr ((channels.value == 1) == one_channel)
+        sum_along<channels.value>(shared, layout.pitch, tile, top, finish, settles, resizing.problem.rounding,
+                                  corner, out.pitch());
+    });
+  };
+  stream_down<Shape, active>(work.in, work.plan, tile, layout, weight_lift / ActiveSums<Shape, active>::lift,
+                             in_doubles.layout.width != 0, along);
+  if (!doubts.any()) return;
+  if (in_doubles.layout.width == 0 || !Doubts::overflowed())
+    return redo(resizing, tiling.plane(), tile, doubts);
+  __syncthreads();  // The next doubts take these ones' place.
+  redo_tile<one_channel, active>(resizing, tiling.plane(), tile, in_doubles);
+}
+
+bool accepts(const ResizeProblem& problem) {
+  if (!resamples_bytes(problem)) return false;
+  const std::vector<ImagePlan> plans = plans_of(problem);
+  return problem.in.plane_channels() == 1 ? StreamTiles<Floats<true>>(problem, plans).fit()
+                                          : StreamTiles<Floats<false>>(problem, plans).fit();
+}
+
+/// Down a column, the weights and each sum round, unless all fit an `f32`. Along a row, so do the weights, a
+/// group's four terms, each group, both reciprocals, and the two multiplies by them.
+int64_t roundings_of(const std::vector<ImagePlan>& plans) {
+  int64_t most = 0;
+  for (const ImagePlan& plan : plans) {
+    const int64_t down = has_exact_columns(plan) ? 0 : plan.y.most_taps() + 1;
+    most = greater(most, down + ceil_div<int64_t>(plan.x.most_taps() + 3, 4) + 8);
+  }
+  return most;
 }
 
 void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
-  const Walk walk(problem, plans);
-  int64_t rows = 0;
-  for (const ImagePlan& plan : plans) rows = greater(rows, plan.y.most_taps());
-  // Besides the sums: both weights, the joining of four sums, the scale, and the multiply by it.
-  walk.launch_on(context, problem, plans,
-                 problem.filter == ResizeFilter::cubic ? resize_streaming<4> : resize_streaming<2>,
-                 ByteFinish(problem, plans, rows + walk.fours + 6));
+  const Resizing resizing(problem, plans, context);
+  with_flag(problem.in.plane_channels() == 1, [&](auto one_channel) {
+    const auto kernel = problem.filter == ResizeFilter::cubic ? resize_streaming<one_channel.value, 4>
+                                                              : resize_streaming<one_channel.value, 2>;
+    StreamTiles<Floats<one_channel.value>> tiles(problem, plans);
+    const int warps = tiles.layout.warps;
+    const auto in_doubles = [&](int height) {
+      return StreamLayout::of<Doubles<one_channel.value>>(problem, plans, warps, height);
+    };
+    const PictureTiling tiling =
+        tiles.spread(context, kernel, [&](int height) { return in_doubles(height).bytes; });
+    const InDoubles again{in_doubles(tiles.height), {problem, plans}};
+    launch(context,
+           {tiling.blocks(), static_cast<unsigned>(warps * warp_size),
+            static_cast<std::size_t>(greater(tiles.layout.bytes, again.layout.bytes))},
+           kernel, resizing, tiling, tiles.layout, ByteFinish(problem, plans, roundings_of(plans)), again);
+  });
 }
 
 const Registration streaming_float(Variant<ResizeProblem>{
     .info = {.name = "streaming-float",
              .idea = "Each byte is read once, into checked f32 sums of the output rows that it lies under.",
-             .inputs = "u8 to u8 in one layout, not normalised, whose height does not grow, with up to 192 "
+             .inputs = "u8 to u8 in one layout, not normalised, whose height does not grow, with up to 512 "
                        "taps and sides below 32,768",
              .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts =
-        [](const ResizeProblem& problem) {
-          return resamples_bytes(problem) && Walk(problem, plans_of(problem)).fits;
-        },
+    .accepts = accepts,
     .run = run,
 });
 

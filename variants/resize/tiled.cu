@@ -157,6 +157,7 @@ template <class T>
 __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
     resize_tiled(const __grid_constant__ Resizing resizing, Tiling tiling, Varying<WeightTables> all_tables) {
   __shared__ ColumnSums<T> shared;
+  fill_padding(resizing);
   const Plane in = resizing.problem.in.plane(tiling.plane());
   const ImageRecord whole = resizing.problem.out.image(in.image);
   const ImagePlan& plan = resizing.plan(in.image);
@@ -220,7 +221,6 @@ void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
   const Resizing resizing(problem, plans, context);
   const Varying<WeightTables> tables = tabulate_weights(resizing, plans, context);
-  fill_padding(resizing, context);
   with_type(problem.in.type, [&]<class T>(T) {
     int width = problem.out.widest;
     for (const ImagePlan& plan : plans)

@@ -11,21 +11,27 @@ struct alignas(8) TableEntry {
   double total, reciprocal;
 };
 
-/// Calls `put(tap, weight)` for each of an output's taps. A later call for a tap replaces an earlier one.
+/// Calls `put(tap, weight)` for each of an output's taps.
 template <class Int, class Put>
 __device__ TableEntry tabulate(const Axis& axis, int output, Put put) {
   const Taps<Int> taps = axis.taps<Int>(output);
   const int first = axis.clamped(taps.first);
+  const int last = axis.clamped(taps.last);
   double total = 0;
-  double joined = 0;
+  const auto put_joined = [&](int tap, Int from, Int to) {
+    double joined = 0;
 #pragma unroll 1
-  for (Int input = taps.first; input <= taps.last; ++input) {
-    const double weight = axis.weight(taps, input);
-    joined = input > 0 && input < axis.inputs ? weight : joined + weight;
-    put(axis.clamped(input) - first, joined);
-    total += weight;
+    for (Int input = from; input <= to; ++input) joined += axis.weight(taps, input);
+    put(tap, joined), total += joined;
+  };
+  put_joined(0, taps.first, first == last ? taps.last : first);
+#pragma unroll 1
+  for (int input = first + 1; input < last; ++input) {
+    const double weight = axis.weight<Int>(taps, input);
+    put(input - first, weight), total += weight;
   }
-  return {first, axis.clamped(taps.last) - first + 1, total, 1 / total};
+  if (first != last) put_joined(last - first, last, taps.last);
+  return {first, last - first + 1, total, __drcp_rn(total)};
 }
 
 struct AxisTable {
