@@ -1,0 +1,57 @@
+#include "variants/resize/rolling_double.cuh"
+
+namespace pixelproof::rolling_double_resize {
+namespace {
+
+/// In one kernel with the other types, a walk would spill registers.
+template <class T, int taps>
+__global__ void PIXELPROOF_BOUNDS(warp_size, 16)
+    resize_rolling_doubles(const __grid_constant__ Resizing resizing, PictureTiling tiling, int slot_bytes,
+                           const __grid_constant__ DoubleFinish finish) {
+  const BlockWork work(resizing, tiling);
+  if (work.tile.is_empty()) return;
+  const Doubts doubts;
+  roll_in_doubles<T, taps>(resizing, work.in, work.plan, work.tile, slot_bytes, finish);
+  if (doubts.any()) redo_apart(resizing, tiling.plane(), work.tile, doubts);
+}
+
+/// Where the width shrinks much, lanes are left idle, to keep the ring small.
+int strip_of(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, int taps) {
+  constexpr int widest_span = 2 << 10;
+  int pixels = double_strip(taps, problem.in.plane_channels());
+  while (pixels > 1 && rolling_span(problem, plans, pixels, taps) > widest_span) pixels /= 2;
+  return pixels;
+}
+
+bool has_near_planes(const Batch& batch) {
+  for (int index = 0; index < (batch.ragged != nullptr ? batch.images : 1); ++index) {
+    if (batch.layout == Layout::planar && std::abs(batch.host_image(index).plane_pitch) > INT32_MAX / 4)
+      return false;
+  }
+  return true;
+}
+
+void run(const ResizeProblem& problem, Context& context) {
+  const std::vector<ImagePlan> plans = plans_of(problem);
+  const int taps = rolling_taps(problem, plans, 1);
+  with_type(problem.in.type, [&]<class T>(T) {
+    launch_rolling(context, problem, plans,
+                   taps == 2 ? resize_rolling_doubles<T, 2> : resize_rolling_doubles<T, 4>,
+                   strip_of(problem, plans, taps), tallest_double_strip, DoubleFinish(problem, plans));
+  });
+}
+
+const Registration rolling_double(Variant<ResizeProblem>{
+    .info = {.name = "rolling-double",
+             .idea = "A warp walks down a strip in checked doubles, from any type into any type and layout.",
+             .inputs = "up to four taps each way, and sides below 32,768",
+             .takes_f16 = true},
+    .accepts =
+        [](const ResizeProblem& problem) {
+          return rolling_taps(problem, plans_of(problem), 1) != 0 && has_near_planes(problem.out);
+        },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace pixelproof::rolling_double_resize
