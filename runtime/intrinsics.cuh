@@ -19,6 +19,17 @@ __device__ inline int dot_bytes(unsigned bytes, unsigned weights, int sum) {
   return sum;
 }
 
+/// sum + the two signed halves of `weights` times the two low unsigned bytes of `bytes`, or the two high
+/// ones.
+__device__ inline int dot_byte_pair(unsigned weights, unsigned bytes, bool high, int sum) {
+  if (high) {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  } else {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  }
+  return sum;
+}
+
 /// `value`, clamped to 0 .. `most`: one instruction from sm_90 on.
 __device__ inline int clamp_from_zero(int value, int most) { return __vimin_s32_relu(value, most); }
 
