@@ -1,0 +1,82 @@
+"""The resize kernels on pictures of several tiles, whose doubts are dense or whose samples are not finite."""
+
+import numpy as np
+import pytest
+
+import pixelproof as pp
+
+ROUNDINGS = ["nearest-even", "nearest-away", "toward-zero"]
+ANTIALIASED_CUBIC = {"filter": "cubic", "antialias": True}
+
+
+def assert_exact(image, variant, size, **keywords):
+    right = pp.reference("resize", image, size=size, **keywords)
+    assert pp.resize(image, size, variant=variant, **keywords).tobytes() == right.tobytes()
+    if image.shape[2] > 1 and variant.endswith("double"):
+        planes = pp.resize(image, size, variant=variant, layout_out="chw", **keywords)
+        assert planes.tobytes() == right.transpose(2, 0, 1).tobytes()
+
+
+def patchwork(rng, shape, dtype):
+    """Black, a level, neighbouring values in a checkerboard, and noise, side by side."""
+    bits = np.dtype(f"u{np.dtype(dtype).itemsize}")
+    is_float = np.issubdtype(dtype, np.floating)
+    image = rng.random(shape).astype(dtype) if is_float else rng.integers(0, 1 << 32, shape).astype(dtype)
+    y, x, _ = np.indices(shape)
+    patch = (5 * x // shape[1] + y // 29) % 5
+    board = image.view(bits)[0, 0] ^ ((x + y) % 2).astype(bits)
+    return np.choose(patch, [0 * image, 0 * image + image[1, 1], board.view(dtype), board.view(dtype), image])
+
+
+@pytest.mark.parametrize(
+    ("variant", "dtype", "shape", "size", "keywords"),
+    [
+        ("rolling-dot", np.uint8, (47, 97, 3), (139, 71), {}),
+        ("rolling-dot", np.uint8, (47, 96, 4), (192, 94), {"filter": "cubic"}),
+        ("rolling-dot", np.uint8, (47, 300, 1), (450, 20), {"filter": "cubic", "cubic": -0.75}),
+        ("rolling-dot", np.uint8, (47, 211, 2), (134, 38), {"antialias": True, "edge": "drop"}),
+        ("direct-double", np.uint8, (147, 211, 3), (34, 62), {"filter": "cubic"}),
+        ("direct-double", np.uint16, (47, 211, 1), (82, 134), {}),
+        ("rolling-float", np.uint8, (47, 97, 3), (139, 71), {}),
+        ("rolling-float", np.uint8, (47, 211, 1), (274, 37), {"filter": "cubic"}),
+        ("rolling-double", np.uint16, (47, 97, 3), (62, 71), {"filter": "cubic"}),
+        ("rolling-double", np.int16, (47, 97, 2), (82, 38), {"filter": "cubic", "cubic": -0.6}),
+        ("rolling-double", np.int32, (40, 150, 1), (225, 20), {}),
+        ("streaming-float", np.uint8, (135, 240, 3), (28, 28), ANTIALIASED_CUBIC),
+        ("streaming-float", np.uint8, (67, 701, 1), (302, 22), {"antialias": True, "edge": "drop"}),
+        ("streaming-double", np.uint16, (135, 240, 1), (28, 28), ANTIALIASED_CUBIC),
+        ("streaming-double", np.int16, (67, 301, 2), (70, 22), {"filter": "area"}),
+    ],
+)
+@pytest.mark.parametrize("rounding", ROUNDINGS)
+def test_flat_areas_and_ties_of_whole_numbers(rng, variant, dtype, shape, size, keywords, rounding):
+    assert_exact(patchwork(rng, shape, dtype), variant, size, rounding=rounding, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("variant", "size", "keywords"),
+    [
+        ("direct-double", (60, 20), {}),
+        ("direct-double", (40, 61), {"filter": "cubic", "to": "f16"}),
+        ("rolling-double", (60, 20), {}),
+        ("rolling-double", (240, 80), {"filter": "cubic"}),
+        ("rolling-double", (40, 61), {"filter": "cubic"}),
+        ("rolling-double", (51, 30), {"fit": True, "value": (1, 2, 3), "mean": 0.25, "std": -3, "to": "f16"}),
+        ("streaming-double", (60, 20), {"antialias": True}),
+        ("streaming-double", (14, 7), ANTIALIASED_CUBIC),
+        ("streaming-double", (40, 8), {"filter": "cubic", "std": 0.004, "to": "u8"}),
+        ("word-gather", (173, 35), {"filter": "nearest", "fit": True}),
+    ],
+)
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_floats_with_ties_and_holes(rng, variant, size, keywords, dtype):
+    image = patchwork(rng, (40, 120, 3), dtype)
+    odd_ones = [np.nan, np.inf, -np.inf, -0.0, np.finfo(dtype).max, np.finfo(dtype).smallest_subnormal]
+    image.flat[rng.integers(0, image.size, 30)] = odd_ones * 5
+    assert_exact(image, variant, size, **keywords)
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [(np.uint8, 1), (np.uint8, 3), (np.uint16, 3), (np.int32, 2)])
+@pytest.mark.parametrize("size", [(301, 37), (512, 9)])
+def test_nearest_fills_words_at_any_alignment(rng, dtype, channels, size):
+    assert_exact(patchwork(rng, (23, 411, channels), dtype), "word-gather", size, filter="nearest")
