@@ -84,6 +84,13 @@ def test_a_nearly_separable_table_with_ties(rng, border, size, shape):
     assert_exact(image, "tensor-separable", weights=bell(*size), border=border)
 
 
+def test_a_ragged_batch_with_more_tiles_than_blocks(rng):
+    images = [rng.integers(0, 256, (1, width), np.uint8) for width in (3, 128 * 1030, 5)]
+    got = pp.filter(images, bell(3, 1), variant="tensor-separable")
+    for image, result in zip(images, got, strict=True):
+        assert np.array_equal(result, pp.filter(image, bell(3, 1), variant="rolling-double"))
+
+
 @pytest.mark.parametrize(("size", "channels"), [((3, 3), 3), ((5, 5), 3), ((9, 15), 1), ((17, 8), 1)])
 @pytest.mark.parametrize("rounding", ["nearest-even", "nearest-away", "toward-zero"])
 @pytest.mark.parametrize("table", [bell, lambda width, height: np.full((height, width), 1 / 64, np.float32)])

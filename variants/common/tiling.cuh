@@ -65,6 +65,7 @@ class Tiling {
     const int64_t blocks =
         lesser(lesser(most, greater(2 * total / distinct, fills_a_gpu)), INT32_MAX / planes);
     by_blocks_ = IndexDivider(static_cast<unsigned>(blocks));
+    turns_ = static_cast<int>(ceil_div(most, blocks));
     one_tile_each_ = distinct == 1 && blocks == most;
     if (one_tile_each_)
       by_across_ = IndexDivider(static_cast<unsigned>(ceil_div(extent_of(batch.first).columns, width)));
@@ -99,13 +100,19 @@ class Tiling {
   template <class Visit>
   __device__ void for_each(int64_t columns, int rows, Visit visit) const {
     for (int64_t index = by_blocks_.remainder(blockIdx.x);; index += by_blocks_.divisor()) {
-      const int64_t across = one_tile_each_ ? by_across_.divisor() : ceil_div(columns, width_);
-      const int64_t down =
-          one_tile_each_ ? by_across_.quotient(static_cast<unsigned>(index)) : index / across;
-      if (down * height_ >= rows) return;
-      visit(Tile{(index - down * across) * width_, down * height_});
+      const Tile tile = tile_at(index, columns);
+      if (tile.y >= rows) return;
+      visit(tile);
       if (one_tile_each_) return;
     }
+  }
+
+  /// For a kernel that has no registers for that loop, and is launched once for each turn. Only a ragged or
+  /// huge batch has more than one.
+  [[nodiscard]] int turns() const { return turns_; }
+  /// It lies below the plane if the block has none.
+  [[nodiscard]] __device__ Tile tile_in(int turn, int64_t columns) const {
+    return tile_at(by_blocks_.remainder(blockIdx.x) + int64_t{turn} * by_blocks_.divisor(), columns);
   }
 
   /// Calls `visit(column, row)` with one thread for each element; the block has one tile's threads.
@@ -124,7 +131,13 @@ class Tiling {
   }
 
  private:
-  int width_, height_, planes_;
+  [[nodiscard]] __device__ Tile tile_at(int64_t index, int64_t columns) const {
+    const int64_t across = one_tile_each_ ? by_across_.divisor() : ceil_div(columns, width_);
+    const int64_t down = one_tile_each_ ? by_across_.quotient(static_cast<unsigned>(index)) : index / across;
+    return {(index - down * across) * width_, down * height_};
+  }
+
+  int width_, height_, planes_, turns_;
   IndexDivider by_width_, by_blocks_, by_across_;
   bool one_tile_each_;  ///< As in any tensor of a usual size, which then needs no division.
 };

@@ -249,9 +249,11 @@ __host__ __device__ int lead_of(Window window, int channels, int steps) {
   return steps_for((window.width - 1) * channels + 1 + padding) <= steps ? least + padding : least;
 }
 
-/// One set of matrices along the rows, and then one down the columns for each band of a stage. A stage's
-/// first band is summed while the last place still holds the oldest band, so no register moves between the
-/// two.
+/// With one step down, each band of a stage has its own code and matrices: the first is summed while the last
+/// place still holds the older band, so no register moves. With more, that code would overflow its cache.
+__host__ __device__ constexpr int band_orders(int steps_down) { return steps_down == 1 ? 2 : 1; }
+
+/// One set of matrices along the rows, and then one down the columns for each order of the bands.
 template <int steps_down>
 __device__ void expand_weights(const SmoothingPlan& plan, int channels, int padding, int steps_along,
                                uint4* matrices) {
@@ -262,9 +264,10 @@ __device__ void expand_weights(const SmoothingPlan& plan, int channels, int padd
     const unsigned i = over_channels(sample, channels);
     return i < static_cast<unsigned>(window.width) && i * channels == sample ? plan.across[i] : 0;
   });
-  expand(matrices + steps_along * step_vectors, 2 * steps_down, [&](int m, int k) {
+  expand(matrices + steps_along * step_vectors, band_orders(steps_down) * steps_down, [&](int m, int k) {
     const unsigned place = k / side;
-    const int bands_back = places - 1 - static_cast<int>((place < places ? place + 1 : place) % places);
+    const int bands_back =
+        places - 1 - static_cast<int>((steps_down == 1 && place < places ? place + 1 : place) % places);
     const int j = k % 16 / 4 * 2 + k % 4 / 2 * 8 + k % 2 - bands_back * side - m + window.height - 1;
     return j >= 0 && j < window.height ? plan.down[j] : 0;
   });
@@ -291,22 +294,26 @@ __device__ void redo_tile(const Smoothing& smoothing, const Tiling& tiling, cons
 constexpr int blocks_wanted(int steps_down) { return greater(5 - steps_down, 2); }
 
 /// A kernel that `is_plain` has one step along, over rows of aligned words, and exact weights. So it has no
-/// branch between its products, and no call.
+/// branch between its products, and no redo.
 template <int steps_down, bool is_plain = false>
 __global__ void PIXELPROOF_BOUNDS(threads, blocks_wanted(steps_down))
-    filter_strips(const __grid_constant__ Smoothing smoothing, const __grid_constant__ Tiling tiling) {
+    filter_strips(const __grid_constant__ Smoothing smoothing, const __grid_constant__ Tiling tiling,
+                  int turn) {
   constexpr int places = 2 * steps_down;
+  constexpr int orders = band_orders(steps_down);
   __shared__ Results shared_results[2];
   __shared__ unsigned plan_words[sizeof(SmoothingPlan) / sizeof(unsigned)];
   __shared__ int4 starts;  // From here, the compiler does not copy one word to four for every product.
   const FilterProblem& problem = smoothing.carried.problem;
   const Plane in = problem.in.plane(tiling.plane());
   const Plane out = problem.out.plane(tiling.plane());
+  const Tile tile = tiling.tile_in(turn, out.row_samples());
+  if (tile.y >= out.height) return;
   const int steps_along = is_plain ? 1 : smoothing.steps_along;
   Results* results = held_in_register(shared_results);
   uint4* along = held_in_register(dynamic_shared<uint4>());
   uint4* down = along + steps_along * step_vectors;
-  auto* ring = reinterpret_cast<uint8_t*>(down + 2 * steps_down * step_vectors);
+  auto* ring = reinterpret_cast<uint8_t*>(down + orders * steps_down * step_vectors);
   auto* doubts = reinterpret_cast<unsigned*>(ring + smoothing.ring.bytes);
 
   const SmoothingPlan& given =
@@ -318,69 +325,69 @@ __global__ void PIXELPROOF_BOUNDS(threads, blocks_wanted(steps_down))
   const auto& plan = *reinterpret_cast<const SmoothingPlan*>(held_in_register(plan_words));
   const int4& coarse_starts = *held_in_register(&starts);
 
-  tiling.for_each(out.row_samples(), out.height, [&](Tile tile) {
-    // 1. Ask for the first rows, and lay the weights out as matrices while they come.
-    __syncthreads();
-    const Window window = plan.window;
-    const int lead = lead_of(window, in.channels, steps_along);
-    const int padding = lead - window.anchor_x * in.channels;
-    const auto outputs = static_cast<int>(lesser<int64_t>(strip_width, out.row_samples() - tile.x));
-    const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y));
-    Stages stages(in, problem.border, {tile.x - lead, tile.y - window.anchor_y},
-                  padding + outputs + (window.width - 1) * in.channels, rows + window.height - 1,
-                  smoothing.ring, ring);
-    expand_weights<steps_down>(plan, in.channels, padding, steps_along, along);
-    const bool is_aligned = is_plain || ((misalignment(in.data) | in.pitch | lead) & 3) == 0;
-    const bool has_outputs = __any_sync(all_lanes, warp_rank() * patches * side < outputs);
-    const unsigned coarse_doubt = ceil_div(plan.coarse.doubt, 256);
-    const uint8_t* own = ring + warp_rank() * patches * side + lane_t() * 4;
-    Store store(out, tile, outputs, rows, 1 - window.height, results[0]);
-    RowSums held[patches][places] = {};
+  // 1. Ask for the first rows, and lay the weights out as matrices while they come.
+  __syncthreads();
+  const Window window = plan.window;
+  const int lead = lead_of(window, in.channels, steps_along);
+  const int padding = lead - window.anchor_x * in.channels;
+  const auto outputs = static_cast<int>(lesser<int64_t>(strip_width, out.row_samples() - tile.x));
+  const auto rows = static_cast<int>(lesser<int64_t>(tiling.height(), out.height - tile.y));
+  Stages stages(in, problem.border, {tile.x - lead, tile.y - window.anchor_y},
+                padding + outputs + (window.width - 1) * in.channels, rows + window.height - 1,
+                smoothing.ring, ring);
+  expand_weights<steps_down>(plan, in.channels, padding, steps_along, along);
+  for (int stage = 0; !is_plain && smoothing.may_redo && stage < most_redone_stages; ++stage)
+    doubts[stage * threads + thread_rank()] = 0;
+  const bool is_aligned = is_plain || ((misalignment(in.data) | in.pitch | lead) & 3) == 0;
+  const bool has_outputs = __any_sync(all_lanes, warp_rank() * patches * side < outputs);
+  const unsigned coarse_doubt = ceil_div(plan.coarse.doubt, 256);
+  const uint8_t* own = ring + warp_rank() * patches * side + lane_t() * 4;
+  Store store(out, tile, outputs, rows, 1 - window.height, results[0]);
+  RowSums held[patches][places] = {};
 #pragma unroll 1
-    for (int stage = 0, y = 1 - window.height;; ++stage, y += stage_rows) {
-      // 2. Wait for a stage, and store what the last one completed.
-      const int* row_places = stages.advance(stage) + lane_g();
-      if (stage > 0) store.next(~stage & 1, y - stage_rows, out.pitch);
-      if (y >= rows) break;
-      unsigned in_doubt = 0;
+  for (int stage = 0, y = 1 - window.height;; ++stage, y += stage_rows) {
+    // 2. Wait for a stage, and store what the last one completed.
+    const int* row_places = stages.advance(stage) + lane_g();
+    if (stage > 0) store.next(~stage & 1, y - stage_rows, out.pitch);
+    if (y >= rows) break;
+#pragma unroll orders
+    for (int band = 0; band < 2; ++band) {
+      if (!has_outputs || y + band * side >= rows) break;
+      // 3. Sum along the rows.
+      const int2 two_rows{row_places[band * side], row_places[band * side + 8]};
+      RowSums fresh[patches];
+      is_aligned ? sum_along<true>(own, two_rows, along + lane_rank(), steps_along, fresh)
+                 : sum_along<false>(own, two_rows, along + lane_rank(), steps_along, fresh);
 #pragma unroll
-      for (int band = 0; band < 2; ++band) {
-        if (!has_outputs || y + band * side >= rows) break;
-        // 3. Sum along the rows.
-        const int2 two_rows{row_places[band * side], row_places[band * side + 8]};
-        RowSums fresh[patches];
-        is_aligned ? sum_along<true>(own, two_rows, along + lane_rank(), steps_along, fresh)
-                   : sum_along<false>(own, two_rows, along + lane_rank(), steps_along, fresh);
+      for (int patch = 0; patch < patches; ++patch) {
 #pragma unroll
-        for (int patch = 0; patch < patches; ++patch) {
-          const RowSums oldest = held[patch][1];
-#pragma unroll
-          for (int i = 2; i < places && band == 0; ++i) held[patch][i - 2] = held[patch][i];
-          if (band == 0) held[patch][places - 1] = oldest;
-          held[patch][places - 2 + band] = fresh[patch];
-        }
-        if (steps_down > 1 && y + (band + 1) * side <= 0) continue;
+        for (int i = 1; i < places && orders == 1; ++i) held[patch][i - 1] = held[patch][i];
+        held[patch][orders == 1 ? places - 1 : band] = fresh[patch];
+      }
+      if (steps_down > 1 && y + (band + 1) * side <= 0) continue;
 
-        // 4. Sum down the columns.
-        const uint4* matrices = down + band * steps_down * step_vectors + lane_rank();
-        Patch<steps_down> both[]{{held[0], matrices, coarse_starts}, {held[1], matrices, coarse_starts}};
+      // 4. Sum down the columns.
+      const uint4* matrices = down + band % orders * step_vectors + lane_rank();
+      Patch<steps_down> both[]{{held[0], matrices, coarse_starts}, {held[1], matrices, coarse_starts}};
 #pragma unroll
-        for (int index = 0; index < patches; ++index) {
-          if (__any_sync(all_lanes, both[index].least_fraction() < coarse_doubt)) [[unlikely]]
-            in_doubt |= both[index].refine(plan, problem.rounding) << 8 * (band * patches + index);
+      for (int index = 0; index < patches; ++index) {
+        if (__any_sync(all_lanes, both[index].least_fraction() < coarse_doubt)) [[unlikely]] {
+          const unsigned left = both[index].refine(plan, problem.rounding);
+          if (!is_plain && left != 0)
+            reinterpret_cast<uint8_t*>(doubts + stage * threads + thread_rank())[band * patches + index] =
+                left;
+        }
 #pragma unroll
-          for (int half = 0; half < 2; ++half) {
-            uint4* row = results[stage & 1][band * side + half * 8 + lane_g()];
-            reinterpret_cast<unsigned*>(row + warp_rank() * patches + index)[lane_t()] =
-                both[index].results(half);
-          }
+        for (int half = 0; half < 2; ++half) {
+          uint4* row = results[stage & 1][band * side + half * 8 + lane_g()];
+          reinterpret_cast<unsigned*>(row + warp_rank() * patches + index)[lane_t()] =
+              both[index].results(half);
         }
       }
-      if (!is_plain && smoothing.may_redo) doubts[stage * threads + thread_rank()] = in_doubt;
     }
-    if (!is_plain && smoothing.may_redo)
-      redo_tile(smoothing, tiling, out, tile, {outputs, rows}, 1 - plan.window.height, doubts);
-  });
+  }
+  if (!is_plain && smoothing.may_redo)
+    redo_tile(smoothing, tiling, out, tile, {outputs, rows}, 1 - plan.window.height, doubts);
 }
 
 /// Calls `visit` with the steps that the window's height needs, as a compile-time constant.
@@ -403,17 +410,20 @@ RingShape ring_of(const FilterProblem& problem) {
 }
 
 std::size_t shared_bytes(const FilterProblem& problem, bool may_redo) {
-  const int steps = steps_along(problem) + 2 * steps_for(problem.window.common.window.height);
+  const int steps_down = steps_for(problem.window.common.window.height);
+  const int steps = steps_along(problem) + band_orders(steps_down) * steps_down;
   return steps * step_vectors * sizeof(uint4) + ring_of(problem).bytes +
          (may_redo ? most_redone_stages * threads * sizeof(unsigned) : 0);
 }
 
-bool is_plain(const FilterProblem& problem) {
-  return problem.in.alignment % 4 == 0 && steps_for(problem.window.common.window.height) == 1 &&
-         steps_along(problem) == 1 &&
-         std::ranges::all_of(problem.host_weights(), [&](const Weights& weights) {
-           return lead_of(weights.window, problem.in.plane_channels(), 1) % 4 == 0;
-         });
+auto kernel_for(const FilterProblem& problem, bool may_redo) {
+  const auto has_whole_words = [&](const Weights& weights) {
+    return lead_of(weights.window, problem.in.plane_channels(), 1) % 4 == 0;
+  };
+  if (!may_redo && steps_for(problem.window.common.window.height) == 1 && steps_along(problem) == 1 &&
+      problem.in.alignment % 4 == 0 && std::ranges::all_of(problem.host_weights(), has_whole_words))
+    return filter_strips<1, true>;
+  return with_steps_down(problem, [](auto steps) { return filter_strips<steps.value>; });
 }
 
 void run(const FilterProblem& problem, Context& context) {
@@ -424,9 +434,7 @@ void run(const FilterProblem& problem, Context& context) {
                             ring_of(problem),
                             steps_along(problem),
                             !std::ranges::all_of(plans, &SmoothingPlan::is_exact)};
-  const auto kernel = !smoothing.may_redo && is_plain(problem)
-                          ? filter_strips<1, true>
-                          : with_steps_down(problem, [](auto steps) { return filter_strips<steps.value>; });
+  const auto kernel = kernel_for(problem, smoothing.may_redo);
   const std::size_t shared = shared_bytes(problem, smoothing.may_redo);
   const int above = problem.window.common.window.height - 1;
   const int rows = strip_height(problem.out, strip_width, resident_blocks(context, kernel, threads, shared),
@@ -434,7 +442,8 @@ void run(const FilterProblem& problem, Context& context) {
   const int bands =
       lesser(ceil_div(rows + above, side), smoothing.may_redo ? 2 * most_redone_stages : INT32_MAX);
   const Tiling tiling = Tiling::of_samples(problem.out, strip_width, bands * side - above);
-  launch(context, {tiling.blocks(), threads, shared}, kernel, smoothing, tiling);
+  for (int turn = 0; turn < tiling.turns(); ++turn)
+    launch(context, {tiling.blocks(), threads, shared}, kernel, smoothing, tiling, turn);
 }
 
 bool accepts(const FilterProblem& problem) {
