@@ -46,10 +46,10 @@ bool rolling_pays(const FilterProblem& problem) {
 }
 
 const AutoTable<FilterProblem> table{
+    {"rolling-double", is_too_small_for_tensors},
     {"tensor-integer"},
     {"register-integer"},
     {"register-double"},
-    {"rolling-double", is_too_small_for_tensors},
     {"rolling-float", ties_are_unlikely},
     {"tensor-cells", cells_pay},
     {"tensor-separable", smoothing_seldom_redoes},

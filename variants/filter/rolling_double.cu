@@ -28,11 +28,13 @@ struct RollingPlan {
   DoubleEnd end;
   RollingWeights weights;
   bool is_floating;
+  bool is_whole;  ///< From integers of up to 16 bits to integers, so that one reach serves all.
+  double whole_reach;
 };
 
 /// One group of rows.
 struct Staged {
-  double samples[group][staged_columns];
+  StagedSamples samples;
   unsigned
       exponents[(most_threads + widest_halo) / warp_size];  ///< Of each warp's floats, if they may be exact.
 };
@@ -45,8 +47,9 @@ __device__ bool stage(const RollingPlan& plan, const unsigned (&loaded)[group], 
     int signs = 0;
 #pragma unroll
     for (int row = 0; row < group; ++row) {
-      staged.samples[row][thread_rank()] = samples[row] = from_bits<T>(loaded[row]);
+      samples[row] = from_bits<T>(loaded[row]);
       signs |= __builtin_bit_cast(int, samples[row]);
+      if (row % 2 == 1) staged.samples[row / 2][thread_rank()] = make_double2(samples[row - 1], samples[row]);
     }
     if (is_float<T> && plan.weights.spare_binades >= 0) {
       Magnitudes magnitudes;
@@ -72,6 +75,7 @@ class RecentSamples {
  public:
   __device__ SumError add(const RollingPlan& plan, const Staged& staged, const StagedRows& rows,
                           bool has_negative) {
+    if (plan.is_whole) return {.reach = plan.whole_reach};
     int binades = 0;
     if (plan.weights.spare_binades >= 0 && plan.is_floating) {
       const unsigned* near = staged.exponents + warp_rank();
@@ -100,12 +104,19 @@ class RecentSamples {
   /// NaN.
   __device__ float scan(const StagedRows& rows) {
     float of_row[group] = {};
-    const auto* words = reinterpret_cast<const float*>(rows.first) + 1;
+    // Rounding it uses the low word too, so a vector is read whole, with no bank conflict.
+    const auto size_of_high = [](unsigned low, unsigned high) {
+      return fabsf(__uint_as_float(high + (low >> 31)));
+    };
+    const auto* words = reinterpret_cast<const uint4*>(rows.first);
 #pragma unroll 1
-    for (int i = 0; i < rows.width; ++i, words += 2 * rows.channels) {
+    for (int i = 0; i < rows.width; ++i, words += rows.channels) {
 #pragma unroll
-      for (int row = 0; row < group; ++row)
-        of_row[row] = fmaxf(of_row[row], fabsf(words[2 * row * staged_columns]));
+      for (int row = 0; row < group; row += 2) {
+        const uint4 pair = words[row / 2 * staged_columns];
+        of_row[row] = fmaxf(of_row[row], size_of_high(pair.x, pair.y));
+        of_row[row + 1] = fmaxf(of_row[row + 1], size_of_high(pair.z, pair.w));
+      }
     }
     float largest = 0;
 #pragma unroll
@@ -167,8 +178,7 @@ __global__ void PIXELPROOF_BOUNDS(most_threads, 2)
   if (thread_rank() < 4) staged[thread_rank() % 2].exponents[blockDim.x / warp_size + thread_rank() / 2] = 0;
   if (warp_rank() == 0) {
 #pragma unroll
-    for (int row = 0; row < 2 * group; ++row)
-      staged[row / group].samples[row % group][blockDim.x + lane_rank()] = 0;
+    for (int i = 0; i < group; ++i) staged[i % 2].samples[i / 2][blockDim.x + lane_rank()] = {};
   }
 
   tiling.for_each(out.row_samples(), out.height, [&](Tile tile) {
@@ -247,7 +257,10 @@ void run(const FilterProblem& problem, Context& context) {
                    .sample_bytes = size_of(type),
                    .end = DoubleEnd(problem, 1.0 / problem.divisor),
                    .weights = RollingWeights(problem),
-                   .is_floating = is_floating(type)};
+                   .is_floating = is_floating(type),
+                   .is_whole = !is_floating(type) && size_of(type) <= 2 && !is_floating(problem.out.type)};
+  // The reach covers a share of the largest result too.
+  plan.whole_reach = plan.weights.spare_binades >= 0 ? 0 : std::ldexp(plan.weights.reach, 8 * size_of(type));
   plan.problem.window = {.common = {.window = window}};
 
   const auto kernel = problem.separable ? kernel_for<LineSums>(problem) : kernel_for<TableSums>(problem);

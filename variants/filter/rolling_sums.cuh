@@ -10,29 +10,39 @@ constexpr int group = 8;
 /// The last warp with outputs may have idle lanes, whose windows reach so far.
 constexpr int staged_columns = most_threads + warp_size;
 
+/// Two rows share each vector, which halves the accesses.
+using StagedSamples = double2[group / 2][staged_columns];
+
 /// One thread's windows, in one group of rows.
 struct StagedRows {
-  const double* first;
+  const double2* first;
   int width, channels;
 
   /// Calls `visit(i, samples, is_first)` for each column of weights, with the samples that it weighs.
   template <class Visit>
   __device__ void for_each_column(int mirrored, Visit visit) const {
-    const auto add = [&](int i, bool is_first, auto sample) {
+    const auto add = [&](int i, bool is_first, auto pair_at) {
       double samples[group];
 #pragma unroll
-      for (int row = 0; row < group; ++row) samples[row] = sample(row * staged_columns);
+      for (int row = 0; row < group; row += 2) {
+        const double2 pair = pair_at(row / 2 * staged_columns);
+        samples[row] = pair.x, samples[row + 1] = pair.y;
+      }
       visit(i, samples, is_first);
     };
-    const double* left = first + mirrored * channels;
-    const double* right = left;
+    const double2* left = first + mirrored * channels;
+    const double2* right = left;
+    const auto both = [&](int at) {
+      const double2 one = left[at];
+      const double2 other = right[at];
+      return double2{one.x + other.x, one.y + other.y};
+    };
     add(mirrored, true, [&](int at) { return right[at]; });
 #pragma unroll 1
     for (int i = mirrored + 1; i < width - mirrored; ++i)
       right += channels, add(i, false, [&](int at) { return right[at]; });
 #pragma unroll 1
-    for (int i = mirrored - 1; i >= 0; --i)
-      left -= channels, right += channels, add(i, false, [&](int at) { return left[at] + right[at]; });
+    for (int i = mirrored - 1; i >= 0; --i) left -= channels, right += channels, add(i, false, both);
   }
 };
 
