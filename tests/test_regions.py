@@ -86,3 +86,10 @@ def test_a_block_with_several_tall_tiles_starts_each_afresh(rng):
     image = np.full(tall.shape, 65535, "u2")
     table = pp.measure([image, *[image[:1, :1]] * 150], batch, variance=True)
     assert_same(table[table["image"] == 0], pp.reference("measure", image, tall, variance=True))
+
+
+def test_many_small_images_are_measured_by_small_blocks(rng):
+    images = samples(rng, (1100, 4, 32, 3), "u2")
+    table = pp.measure(images, layout="nhwc")
+    for name, right in {"min": np.min, "max": np.max, "sum": np.sum}.items():
+        assert np.array_equal(table[name], right(images, axis=(1, 2)).ravel())

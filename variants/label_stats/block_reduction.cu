@@ -12,7 +12,7 @@
 namespace pixelproof {
 namespace {
 
-constexpr int table_bits = 10;
+constexpr int table_bits = 9;
 
 /// The pixels of one key in a patch at (x, y). One word gathers a bit for each, their sums of x and of y, and
 /// their number.
@@ -74,12 +74,13 @@ const Registration block_reduction(Variant<LabelStatsProblem>{
 }  // namespace
 
 void add_by_block_table(const Keyed& keyed, Context& context) {
-  // Larger tiles mean fewer global atomics, as long as the block's table holds their labels. The room for
-  // tallies is the best guess at how many those are.
+  // Larger tiles mean fewer global atomics, as long as the block's table holds their labels. There may be far
+  // fewer of those than the caller has room for, and a few classes make long queues, so tiles are never
+  // small.
   const Batch& keys = keyed.keys.batch;
   const int64_t labels = lesser(keyed.tallies.capacity, int64_t{keyed.keys.largest} * keys.images) + 1;
   const int64_t pixels =
-      std::clamp<int64_t>(keys.pixels / labels << (table_bits - 1), 1 << 14, Part::most_pixels);
+      std::clamp<int64_t>(keys.pixels / labels << (table_bits - 1), 1 << 15, Part::most_pixels);
   const auto tiling =
       PatchTiling::of(keys, keys.images, 1, resident_blocks(context, add_blocks, usual_threads), pixels);
   launch_chained(context, {tiling.blocks(), usual_threads}, add_blocks, keyed, tiling);

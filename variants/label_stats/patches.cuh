@@ -7,8 +7,8 @@
 //     band 1  | 32      | 33      | 34      | ...
 #pragma once
 
-#include "runtime/intrinsics.cuh"
 #include "variants/common/groups.cuh"
+#include "variants/label_stats/load_once.cuh"
 #include "variants/label_stats/waves.cuh"
 
 namespace pixelproof {
@@ -24,7 +24,7 @@ struct Patch {
     if (is_aligned && columns == patch_side && rows >= patch_side) {
 #pragma unroll
       for (int y = 0; y < patch_side; ++y) {
-        const uint4 row = load_global(reinterpret_cast<const uint4*>(corner + y * pitch));
+        const uint4 row = load_once(reinterpret_cast<const uint4*>(corner + y * pitch));
         memcpy(patch.labels + y * patch_side, &row, sizeof row);
       }
       return patch;
@@ -33,7 +33,7 @@ struct Patch {
     for (int i = 0; i < patch_pixels; ++i) {
       const auto* row = reinterpret_cast<const unsigned*>(corner + i / patch_side * pitch);
       patch.labels[i] =
-          i % patch_side < columns && i / patch_side < rows ? load_global(row + i % patch_side) : 0;
+          i % patch_side < columns && i / patch_side < rows ? load_once(row + i % patch_side) : 0;
     }
     return patch;
   }
@@ -70,7 +70,7 @@ class PatchTiling : public Tiling {
   /// thread.
   static PatchTiling of(const Batch& batch, int planes, int sharers, int64_t resident, int64_t pixels) {
     const int patches = usual_threads / sharers;
-    const int64_t columns = ceil_div<int64_t>(batch.widest, patch_side);
+    const auto columns = ceil_div<int64_t>(batch.widest, patch_side);
     const int64_t wanted_bands =
         lesser(ceil_div<int64_t>(batch.tallest, patch_side), ceil_div(patches, warp_size));
     const int64_t most_across = patches / wanted_bands;

@@ -50,7 +50,7 @@ LabelSlots::LabelSlots(const LabelImages& labels, int64_t capacity, Context& con
   // Empty slots cost time too, so there are not many more than the table has rows.
   const int64_t pixels = labels.batch.pixels;
   const int64_t spare = pixels / 512 + 256;
-  const int64_t affordable = greater<int64_t>(lesser(2 * most_ranked_ + 4 * spare, pixels / 4) / owners_, 1);
+  const auto affordable = greater<int64_t>(lesser(2 * most_ranked_ + 4 * spare, pixels / 4) / owners_, 1);
   is_guessed_ = labels.largest > affordable;
   stride_ = static_cast<unsigned>(lesser<int64_t>(greater(labels.largest, 1U), affordable));
   spare_ = static_cast<unsigned>(spare / owners_ + 4);

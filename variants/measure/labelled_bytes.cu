@@ -31,14 +31,14 @@ struct BytePatch {
     };
     if (in.alignment >= patch_side && columns == patch_side) {
       load_each([](const std::byte* word, int /*present*/) {
-        return load_global(reinterpret_cast<const unsigned*>(word));
+        return load_once(reinterpret_cast<const unsigned*>(word));
       });
     } else {
       load_each([](const std::byte* word, int present) {
         unsigned bytes = 0;
 #pragma unroll
         for (int i = 0; i < 4; ++i)
-          bytes += (i < present ? load_global(reinterpret_cast<const uint8_t*>(word) + i) : 0U) << 8 * i;
+          bytes += (i < present ? load_once(reinterpret_cast<const uint8_t*>(word) + i) : 0U) << 8 * i;
         return bytes;
       });
     }

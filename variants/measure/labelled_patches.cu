@@ -28,8 +28,8 @@ __device__ void on_type_for(Type type, Visit visit) {
 /// One channel's samples under a patch.
 struct SamplePatch {
   template <class T>
-  [[nodiscard]] __device__ T at(int x, int y) const {
-    return load_global(reinterpret_cast<const T*>(corner + y * pitch) + x * channels);
+  [[nodiscard]] __device__ auto at(int x, int y) const {
+    return load_once(reinterpret_cast<const T*>(corner + y * pitch) + x * channels);
   }
 
   /// Where the channels are a constant, so are the offsets along a row. Beyond the image, where no label is,

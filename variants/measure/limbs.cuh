@@ -72,7 +72,11 @@ struct Limbs {
   __device__ static void sums(Measurement& row, Accumulator& own, const MeasureProblem& problem) {
     const Limbs& all = own.sums<Limbs>();
     const LimbLayout layout(problem);
-    if (!all.finish_in_doubles(row, layout)) all.finish_in_digits(row, layout);
+    // Doubles serve where nothing rounds before each last division, as in most small regions.
+    const bool has_sum = all.add_limbs<int64_t>(0, layout.of_sum, layout.unit, row.sum);
+    row.mean = row.sum / row.count;
+    if (!has_sum || (layout.of_squares != 0 && !all.variance_in_doubles(row, layout)))
+      all.finish_in_digits(row, layout, has_sum);
   }
 
   unsigned long long
@@ -85,7 +89,7 @@ struct Limbs {
     double worth = __hiloint2double((1023 + unit) << 20, 0);
     double down = total = 0;
     bool are_short = true;
-#pragma unroll 5
+#pragma unroll 10
     for (int i = 0; i < count; ++i, worth *= 0x1p32) {
       const auto limb = static_cast<double>(static_cast<Limb>(limbs[first + i]));
       are_short = are_short && fabs(limb) < 0x1p53;
@@ -94,12 +98,9 @@ struct Limbs {
     return are_short && total == down;
   }
 
-  /// Where nothing rounds before each last division, as in most small regions. Otherwise it returns false.
-  __device__ bool finish_in_doubles(Measurement& row, const LimbLayout& layout) const {
+  /// From an exact sum. Returns false if it rounds too early.
+  __device__ bool variance_in_doubles(Measurement& row, const LimbLayout& layout) const {
     const double count = row.count;
-    if (!add_limbs<int64_t>(0, layout.of_sum, layout.unit, row.sum)) return false;
-    row.mean = row.sum / count;
-    if (layout.of_squares == 0) return true;
     double squares = 0;
     if (!add_limbs<uint64_t>(layout.of_sum, layout.of_squares, 2 * layout.unit, squares)) return false;
     const double spread = __fma_ru(-row.sum, row.sum, __dmul_ru(count, squares));
@@ -107,7 +108,7 @@ struct Limbs {
     return spread == __fma_rd(-row.sum, row.sum, __dmul_rd(count, squares)) && count < 0x1p26;
   }
 
-  __device__ void finish_in_digits(Measurement& row, const LimbLayout& layout) const {
+  __device__ void finish_in_digits(Measurement& row, const LimbLayout& layout, bool has_sum) const {
     const auto count = static_cast<unsigned>(row.count);
     const int digits = lesser(layout.of_sum + 1, LimbLayout::most_of_sum);
     unsigned sum[LimbLayout::most_of_sum];
@@ -120,8 +121,10 @@ struct Limbs {
     };
     const double sign = carry(1) < 0 ? -1 : 1;
     if (sign < 0) carry(-1);
-    row.sum = sign * nearest_quotient(sum, digits, layout.unit, count, 0);
-    row.mean = sign * nearest_quotient(sum, digits, layout.unit, count, 1);
+    if (!has_sum) {
+      row.sum = sign * nearest_quotient(sum, digits, layout.unit, count, 0);
+      row.mean = sign * nearest_quotient(sum, digits, layout.unit, count, 1);
+    }
     if (layout.of_squares == 0) return;
 
     // count x the squares, less the square of the sum.
@@ -133,12 +136,18 @@ struct Limbs {
       if (i < layout.of_squares) carried += limbs[layout.of_sum + i];
       spread[i] = product += (carried & 0xffffffff) * count;
     }
+    int first = digits;  // Most of the sum's digits are zeros.
+    int end = 0;
+#pragma unroll
+    for (int i = 0; i < LimbLayout::most_of_sum; ++i) {
+      if (sum[i] != 0) first = lesser(first, i), end = i + 1;
+    }
 #pragma unroll 1
-    for (int i = 0; i < digits; ++i) {
+    for (int i = first; i < end; ++i) {
       uint64_t owed = 0;
 #pragma unroll 1
-      for (int j = 0; i + j < 2 * digits && sum[i] != 0; ++j) {
-        if (j < digits) owed += uint64_t{sum[i]} * sum[j];
+      for (int j = first; j < end || (owed != 0 && i + j < 2 * digits); ++j) {
+        if (j < end) owed += uint64_t{sum[i]} * sum[j];
         const auto taken = static_cast<unsigned>(owed);
         owed = (owed >> 32) + (spread[i + j] < taken ? 1 : 0);
         spread[i + j] -= taken;

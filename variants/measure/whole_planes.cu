@@ -6,6 +6,7 @@
 // A unit is one vector, or three for three channels. The few pixels of a row that lie before and after its
 // units are its edges.
 #include "variants/common/groups.cuh"
+#include "variants/label_stats/load_once.cuh"
 #include "variants/label_stats/waves.cuh"
 #include "variants/measure/held_sums.cuh"
 
@@ -18,6 +19,8 @@ constexpr int in_flight = 4;
 /// A block has a copy of each channel's sums for each lane, which thus gets about 2^13 samples of a tile.
 constexpr int copies = warp_size;
 constexpr int most_tile_pixels = 1 << 18;
+
+__device__ int block_threads() { return static_cast<int>(blockDim.x); }
 
 /// A plane's rows, where packed ones count as one.
 struct UnitRows {
@@ -66,7 +69,8 @@ class BlockSums {
   /// By the whole block.
   __device__ static void clear(int channels) {
     __syncthreads();  // The last tile's sums may still be in use.
-    for (int i = thread_rank(); i < channels * copies / 4 * words_each; i += usual_threads) memory()[i] = {};
+    for (int i = thread_rank(); i < channels * copies / 4 * words_each; i += block_threads())
+      memory()[i] = {};
     __syncthreads();
   }
 
@@ -228,7 +232,7 @@ class UnitReader {
     if (left_ <= 0) return;
     const unsigned index = share.first + threadIdx.x;
     unit_ = index % rows.units, row_ = plane.data + index / rows.units * pitch_;
-    units_on_ = usual_threads % rows.units, bytes_on_ = usual_threads / rows.units * pitch_;
+    units_on_ = block_threads() % rows.units, bytes_on_ = block_threads() / rows.units * pitch_;
     load();
   }
 
@@ -245,11 +249,11 @@ class UnitReader {
  private:
   __device__ void load() {
     const auto load_vector = [&](int vector, int64_t place) {
-      const uint4 loaded = __ldg(reinterpret_cast<const uint4*>(row_ + rows_.head_bytes(row_)) + place);
+      const uint4 loaded = load_once(reinterpret_cast<const uint4*>(row_ + rows_.head_bytes(row_)) + place);
       memcpy(words_ + 4 * vector, &loaded, sizeof loaded);
     };
     const auto move_on = [&] {
-      left_ -= usual_threads, unit_ += units_on_, row_ += bytes_on_;
+      left_ -= block_threads(), unit_ += units_on_, row_ += bytes_on_;
       if (unit_ >= rows_.units) unit_ -= rows_.units, row_ += pitch_;
     };
     vectors_ = 0;
@@ -285,7 +289,7 @@ __device__ void add_edges(const Plane& plane, const UnitRows& rows, Share share,
   Held held;
 #pragma unroll 1
   for (unsigned index = share.first + (threadIdx.x >> lanes_shift);
-       index < share.end && channel < plane.channels; index += usual_threads >> lanes_shift) {
+       index < share.end && channel < plane.channels; index += block_threads() >> lanes_shift) {
     const std::byte* row = plane.row<std::byte>(index / rows.edges);
     int64_t place = index % rows.edges * rows.pixel_bytes;
     if (place >= rows.head_bytes(row)) place += int64_t{rows.units} * rows.unit_pixels * rows.pixel_bytes;
@@ -299,9 +303,7 @@ __device__ void add_edges(const Plane& plane, const UnitRows& rows, Share share,
 /// so each kind of atomic is one instruction, and one tile counts for all.
 template <class Held>
 __device__ void add_block(const Measuring& measuring, const Plane& plane, const LimbLayout& layout,
-                          bool counts) {
-  const int channel = warp_rank();
-  if (channel >= plane.channels) return;
+                          int channel, bool counts) {
   const Extremes own = BlockSums<Held>::of(channel, lane_rank()).extremes();
   const unsigned not_least = greatest_among(all_lanes, own.not_least);
   const unsigned greatest = greatest_among(all_lanes, own.greatest);
@@ -335,7 +337,7 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, Held::may_round&& Held::terms >
     const auto share_of = [&](unsigned each_row, unsigned step) {
       return Share(rows.rows * each_row, step, pixels, tile.x, tiling.width());
     };
-    UnitReader reader(plane, rows, share_of(rows.units, usual_threads * (rows.is_triple ? 1 : in_flight)));
+    UnitReader reader(plane, rows, share_of(rows.units, block_threads() * (rows.is_triple ? 1 : in_flight)));
     BlockSums<Held>::clear(plane.channels);
     if (rows.edges != 0) add_edges<T, Held>(plane, rows, share_of(rows.edges, 1), layout);
     WaySums<T, Held> sums;
@@ -355,7 +357,8 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, Held::may_round&& Held::terms >
       if (way < plane.channels) spill(held[way], way);
     }
     __syncthreads();
-    add_block<Held>(measuring, plane, layout, tile.x == 0);
+    for (int channel = warp_rank(); channel < plane.channels; channel += block_threads() / warp_size)
+      add_block<Held>(measuring, plane, layout, channel, tile.x == 0);
   });
 }
 
@@ -388,15 +391,19 @@ void add_whole_planes(const Measuring& measuring, Context& context) {
   const Batch& in = measuring.problem.in;
   with_type(in.type, [&]<class T>(T) {
     const auto kernel = kernel_for<T>(measuring.problem.variance);
-    const int64_t pixels = ceil_div<int64_t>(in.pixels, in.images);
+    const auto pixels = ceil_div<int64_t>(in.pixels, in.images);
+    // Many small planes get smaller blocks, so that all start at once, and fewer threads start and end.
+    const int64_t warps = resident_blocks(context, kernel, usual_threads) * (usual_threads / warp_size);
+    const auto threads = static_cast<int>(
+        lesser<int64_t>(greater<int64_t>(warps / in.planes(), 2) * warp_size, usual_threads));
     const int64_t blocks = blocks_for_each(in.planes(), ceil_div<int64_t>(pixels, most_tile_pixels),
-                                           resident_blocks(context, kernel, usual_threads));
-    const int least = usual_threads * in_flight * vector_bytes / (size_of(in.type) * in.plane_channels());
+                                           resident_blocks(context, kernel, threads));
+    const int least = threads * in_flight * vector_bytes / (size_of(in.type) * in.plane_channels());
     const auto width = static_cast<int>(greater<int64_t>(ceil_div(pixels, blocks), least));
     const Tiling tiling(in, in.planes(), width, 1, [](const ImageRecord& image) {
       return Extent{int64_t{image.width} * image.height, 1};
     });
-    launch_chained(context, {tiling.blocks(), usual_threads}, kernel, measuring, tiling,
+    launch_chained(context, {tiling.blocks(), static_cast<unsigned>(threads)}, kernel, measuring, tiling,
                    LimbLayout(measuring.problem));
   });
 }
