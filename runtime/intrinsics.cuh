@@ -22,7 +22,7 @@ __device__ inline int dot_bytes(unsigned bytes, unsigned weights, int sum) {
 /// sum + the two signed halves of `weights` times the two low unsigned bytes of `bytes`, or the two high
 /// ones.
 __device__ inline int dot_byte_pair(unsigned weights, unsigned bytes, bool high, int sum) {
-  if (high) {
+  if (high) {  // NOLINT(bugprone-branch-clone): it does not read assembly.
     asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
   } else {
     asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));

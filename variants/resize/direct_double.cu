@@ -22,7 +22,7 @@ class ColumnWindows {
       : pitch_(static_cast<int>(in.pitch)) {
     const T* first = in.row<T>(0) + ShortWindow<taps>::first_of(across, x) * in.channels + channel;
 #pragma unroll
-    for (int i = 0; i < taps; ++i) tops_[i] = reinterpret_cast<int64_t>(first + i * in.channels);
+    for (int i = 0; i < taps; ++i) tops_[i] = reinterpret_cast<const std::byte*>(first + i * in.channels);
   }
 
   /// The windows of a tile's rows from `y` on. Each lane knows where one row's starts.
@@ -33,7 +33,7 @@ class ColumnWindows {
 #pragma unroll
       for (int tap = 0; tap < taps * taps; ++tap)
         samples_[k][tap] = load_global(
-            reinterpret_cast<const T*>(add_wide_product(tops_[tap % taps], first + tap / taps, pitch_)));
+            reinterpret_cast<const T*>(tops_[tap % taps] + add_wide_product(0, first + tap / taps, pitch_)));
     }
   }
 
@@ -61,7 +61,7 @@ class ColumnWindows {
   }
 
  private:
-  int64_t tops_[taps];
+  const std::byte* tops_[taps];
   int pitch_;
   T samples_[together][taps * taps];
 };

@@ -85,6 +85,11 @@ class DoubleFinish {
     tie_mask_ = is_even ? ~1 : ~0;
   }
 
+  /// Otherwise neither `store` nor `is_level` gains by knowing a window's samples.
+  [[nodiscard]] __device__ bool needs_sizes() const {
+    return fixed_offset_ == 0 || (truncates_ && doubtful_fraction_ != 0);
+  }
+
   [[nodiscard]] __device__ bool may_be_exact() const { return exact_binades_ >= 0; }
 
   /// Whether no sum rounds, of floats whose `SampleSizes` lie between these.

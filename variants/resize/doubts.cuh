@@ -30,7 +30,7 @@ class Doubts {
   __device__ static bool overflowed() { return shared().count > capacity; }
 
   /// For the whole block to call, once it has added all.
-  [[nodiscard]] __device__ bool any() const {
+  [[nodiscard]] __device__ static bool any() {
     __syncthreads();
     const bool found = shared().count != 0;
     __syncthreads();

@@ -36,7 +36,7 @@ class Gather {
   /// With `together`, the whole warp shares the taps of one output.
   __device__ Gather(const Resizing& resizing, OutputPlace place, bool together)
       : resizing_(resizing),
-        plan_(resizing.plan(place.image)),
+        plan_(resizing.plan_in_registers(place.image)),
         place_(place),
         together_(together),
         across_(plan_.x.taps<int64_t>(place.x)),

@@ -12,7 +12,13 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16)
   if (work.tile.is_empty()) return;
   const Doubts doubts;
   roll_in_doubles<T, taps>(resizing, work.in, work.plan, work.tile, slot_bytes, finish);
-  if (doubts.any()) redo_apart(resizing, tiling.plane(), work.tile, doubts);
+  if (!Doubts::any()) return;
+  // Most launches have a doubt, and end with it. Through a call, each parameter would be a wait for memory.
+  const Plane in = resizing.problem.in.plane(tiling.plane());
+  doubts.for_each<1>(work.tile.width * in.channels, [&](bool has_one, int row, int sample) {
+    const OutputPlace place = work.tile.place(in, row, sample);
+    if (has_one && !Gather(resizing, place, false).store_if_sure()) resample_exactly(resizing, place, false);
+  });
 }
 
 /// Where the width shrinks much, lanes are left idle, to keep the ring small.
@@ -34,21 +40,23 @@ bool has_near_planes(const Batch& batch) {
 void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
   const int taps = rolling_taps(problem, plans, 1);
-  with_type(problem.in.type, [&]<class T>(T) {
-    launch_rolling(context, problem, plans,
-                   taps == 2 ? resize_rolling_doubles<T, 2> : resize_rolling_doubles<T, 4>,
-                   strip_of(problem, plans, taps), tallest_double_strip, DoubleFinish(problem, plans));
-  });
+  with_type_among(
+      Types<Type::u8, Type::u16, Type::s16, Type::f32, Type::f16>{}, problem.in.type, [&]<class T>(T) {
+        launch_rolling(context, problem, plans,
+                       taps == 2 ? resize_rolling_doubles<T, 2> : resize_rolling_doubles<T, 4>,
+                       strip_of(problem, plans, taps), tallest_double_strip, DoubleFinish(problem, plans));
+      });
 }
 
 const Registration rolling_double(Variant<ResizeProblem>{
     .info = {.name = "rolling-double",
-             .idea = "A warp walks down a strip in checked doubles, from any type into any type and layout.",
-             .inputs = "up to four taps each way, and sides below 32,768",
+             .idea = "A warp walks down a strip in checked doubles, into any type and layout.",
+             .inputs = "any type but s32, with up to four taps each way, and sides below 32,768",
              .takes_f16 = true},
     .accepts =
         [](const ResizeProblem& problem) {
-          return rolling_taps(problem, plans_of(problem), 1) != 0 && has_near_planes(problem.out);
+          return problem.in.type != Type::s32 && rolling_taps(problem, plans_of(problem), 1) != 0 &&
+                 has_near_planes(problem.out);
         },
     .run = run,
 });

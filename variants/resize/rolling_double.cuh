@@ -17,8 +17,11 @@ class SampleColumns {
   static constexpr int sample_bytes = sizeof(T);
   static constexpr int tallest = tallest_double_strip;
 
-  __device__ SampleColumns(const Resizing& resizing, const Plane& in)
-      : resizing_(resizing), in_(in), pixel_bytes_(resizing.problem.in.plane_channels() * sample_bytes) {}
+  __device__ SampleColumns(const Resizing& resizing, const Plane& in, const DoubleFinish& finish)
+      : resizing_(resizing),
+        in_(in),
+        pixel_bytes_(resizing.problem.in.plane_channels() * sample_bytes),
+        notes_sizes_(Sizes::are_measured || finish.needs_sizes()) {}
 
   /// The weights along a row also normalise, since those down a column add up to 1.
   __device__ void start(const Axis& axis, const PictureTile& tile, int left) {
@@ -47,20 +50,28 @@ class SampleColumns {
   }
 
   __device__ void add_row(const uint8_t* ring, int place, int slot) {
+    T samples[count][taps];
 #pragma unroll
     for (int i = 0; i < count; ++i) {
       double sum = shifts_[i];
+#pragma unroll
+      for (int tap = 0; tap < taps; ++tap) {
+        samples[i][tap] = *reinterpret_cast<const T*>(ring + place + tap * pixel_bytes_ + places_[i]);
+        sum = fma(weights_[i][tap], static_cast<double>(samples[i][tap]), sum);
+      }
+      sums_[slot][i] = sum;
+    }
+    if (!notes_sizes_) return;
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
       unsigned joined = 0;
       unsigned common = ~0U;
 #pragma unroll
-      for (int tap = 0; tap < taps; ++tap) {
-        const T sample = *reinterpret_cast<const T*>(ring + place + tap * pixel_bytes_ + places_[i]);
-        sum = fma(weights_[i][tap], static_cast<double>(sample), sum);
+      for (const T sample : samples[i]) {
         joined = Sizes::join(joined, Sizes::of(sample)), common &= Sizes::of(sample);
         Sizes::refine(finest_, Sizes::of(sample));
       }
       most_ = max(most_, joined);
-      sums_[slot][i] = sum,
       sizes_[slot][i] = Sizes::are_measured ? joined : __byte_perm(joined, ~common, 0x5410);
     }
   }
@@ -92,7 +103,7 @@ class SampleColumns {
     if (doubts == 0) return;
 #pragma unroll
     for (int i = 0; i < count; ++i)
-      doubts &= finish.is_level<T>(joined(i) & joined(i) >> 16) ? ~(1U << i) : ~0U;
+      doubts &= notes_sizes_ && finish.is_level<T>(joined(i) & joined(i) >> 16) ? ~(1U << i) : ~0U;
 #pragma unroll 1
     for (; doubts != 0; doubts &= doubts - 1) {
       const int before = (__ffs(static_cast<int>(doubts)) - 1) * warp_size;
@@ -113,6 +124,7 @@ class SampleColumns {
   const Resizing& resizing_;
   const Plane& in_;
   int pixel_bytes_;
+  bool notes_sizes_;
   int64_t pitch_ = 0;
   std::byte* row_ = nullptr;
   double weights_[count][taps], shifts_[count], sums_[taps][count] = {};
@@ -130,7 +142,7 @@ __host__ __device__ constexpr int double_strip(int taps, int channels) {
 template <class T, int taps>
 __device__ void roll_in_doubles(const Resizing& resizing, const Plane& in, const ImagePlan& plan,
                                 const PictureTile& tile, int slot_bytes, const DoubleFinish& finish) {
-  SampleColumns<T, taps> columns(resizing, in);
+  SampleColumns<T, taps> columns(resizing, in, finish);
   roll_down<RowShares<taps>, taps, 1>(
       in, plan, tile, slot_bytes, columns,
       [&](int y, const RowShares<taps> down) { columns.emit(y, down, tile, finish); });

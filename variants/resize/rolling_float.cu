@@ -25,7 +25,7 @@ __device__ __attribute__((noinline)) void redo_tile(const Resizing& resizing, in
   whole.for_each_part(double_strip(taps, in.channels), tallest_double_strip, [&](const PictureTile& part) {
     const Doubts doubts;
     roll_in_doubles<uint8_t, taps>(resizing, in, resizing.plan(in.image), part, slot_bytes, finish);
-    if (doubts.any()) redo_apart(resizing, plane, part, doubts);
+    if (Doubts::any()) redo_apart(resizing, plane, part, doubts);
   });
 }
 
@@ -66,7 +66,7 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, taps == 2 ? 20 : 16)
   const Doubts doubts;
   on_channels(work.in.channels,
               [&](auto channels) { walk<taps, channels.value>(resizing, work, slot_bytes, finish); });
-  if (!doubts.any()) return;
+  if (!Doubts::any()) return;
   if (!Doubts::overflowed()) return redo_apart<taps>(resizing, tiling.plane(), tile, doubts);
   __syncwarp();  // The next doubts take these ones' place.
   redo_tile<taps>(resizing, tiling.plane(), tile, slot_bytes, in_doubles);

@@ -77,7 +77,7 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16)
   const Doubts doubts;
   on_channels(work.in.channels,
               [&](auto channels) { walk<taps, channels.value>(resizing, work, slot_bytes); });
-  if (doubts.any()) redo_apart(resizing, tiling.plane(), work.tile, doubts);
+  if (Doubts::any()) redo_apart(resizing, tiling.plane(), work.tile, doubts);
 }
 
 int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.plane_channels()); }

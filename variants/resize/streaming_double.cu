@@ -6,17 +6,18 @@ namespace {
 template <class T>
 using ShapeOf = StreamShape<T, double, sizeof(T) == 4 ? 4 : 2>;
 
-template <int active>
+/// Types that share a kernel compile sooner, but spill more registers; so `f32` has its own.
+template <class Among, int active>
 __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
     resize_streaming_doubles(const __grid_constant__ Resizing resizing, PictureTiling tiling,
                              StreamLayout layout, DoubleFinish finish) {
   const BlockWork work(resizing, tiling);
   if (work.tile.is_empty()) return;
   const Doubts doubts;
-  on_type(resizing.problem.in.type, [&]<class T>(T) {
+  on_type_among(Among{}, resizing.problem.in.type, [&]<class T>(T) {
     stream_in_doubles<ShapeOf<T>, active>(resizing, work.in, work.plan, work.tile, layout, finish);
   });
-  if (doubts.any()) redo_together(resizing, tiling.plane(), work.tile, doubts);
+  if (Doubts::any()) redo_together(resizing, tiling.plane(), work.tile, doubts);
 }
 
 bool accepts(const ResizeProblem& problem) {
@@ -28,8 +29,13 @@ bool accepts(const ResizeProblem& problem) {
 void run(const ResizeProblem& problem, Context& context) {
   const std::vector<ImagePlan> plans = plans_of(problem);
   const Resizing resizing(problem, plans, context);
-  const auto kernel =
-      problem.filter == ResizeFilter::cubic ? resize_streaming_doubles<4> : resize_streaming_doubles<2>;
+  const auto kernel_for = [&]<class Among>(Among) {
+    return problem.filter == ResizeFilter::cubic ? resize_streaming_doubles<Among, 4>
+                                                 : resize_streaming_doubles<Among, 2>;
+  };
+  const auto kernel = problem.in.type == Type::f32
+                          ? kernel_for(Types<Type::f32>{})
+                          : kernel_for(Types<Type::u8, Type::u16, Type::s16, Type::s32, Type::f16>{});
   with_type(problem.in.type, [&]<class T>(T) {
     StreamTiles<ShapeOf<T>> tiles(problem, plans);
     const PictureTiling tiling = tiles.spread(context, kernel, [](int /*height*/) { return 0; });

@@ -84,7 +84,7 @@ __device__ __attribute__((noinline)) void redo_tile(const Resizing& resizing, in
     const Doubts doubts;
     stream_in_doubles<Doubles<one_channel>, active>(resizing, in, resizing.plan(in.image), part, how.layout,
                                                     how.finish);
-    if (doubts.any()) redo_together(resizing, plane, part, doubts);
+    if (Doubts::any()) redo_together(resizing, plane, part, doubts);
   });
 }
 
@@ -194,7 +194,7 @@ __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
   };
   stream_down<Shape, active>(work.in, work.plan, tile, layout, weight_lift / ActiveSums<Shape, active>::lift,
                              in_doubles.layout.width != 0, along);
-  if (!doubts.any()) return;
+  if (!Doubts::any()) return;
   if (in_doubles.layout.width == 0 || !Doubts::overflowed())
     return redo(resizing, tiling.plane(), tile, doubts);
   __syncthreads();  // The next doubts take these ones' place.

@@ -154,10 +154,9 @@ __device__ void redo_doubts(const Resizing& resizing, bool in_doubt, OutputPlace
 }
 
 template <class T>
-__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
-    resize_tiled(const __grid_constant__ Resizing resizing, Tiling tiling, Varying<WeightTables> all_tables) {
-  __shared__ ColumnSums<T> shared;
-  fill_padding(resizing);
+__device__ void resize_tiles(const Resizing& resizing, const Tiling& tiling,
+                             const Varying<WeightTables>& all_tables) {
+  ColumnSums<T>& shared = *dynamic_shared<ColumnSums<T>>();
   const Plane in = resizing.problem.in.plane(tiling.plane());
   const ImageRecord whole = resizing.problem.out.image(in.image);
   const ImagePlan& plan = resizing.plan(in.image);
@@ -209,6 +208,12 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
   });
 }
 
+__global__ void PIXELPROOF_BOUNDS(usual_threads, 4)
+    resize_tiled(const __grid_constant__ Resizing resizing, Tiling tiling, Varying<WeightTables> tables) {
+  fill_padding(resizing);
+  on_type(resizing.problem.in.type, [&]<class T>(T) { resize_tiles<T>(resizing, tiling, tables); });
+}
+
 /// The most outputs of a row whose taps fit one chunk, with the two spare pixels and the aligning.
 template <class T>
 int widest_tile(const Axis& axis, int channels) {
@@ -226,7 +231,8 @@ void run(const ResizeProblem& problem, Context& context) {
     for (const ImagePlan& plan : plans)
       width = lesser(width, widest_tile<T>(plan.x, problem.in.plane_channels()));
     const Tiling tiling(problem.out, problem.in.planes(), 1, width, tile_rows);
-    launch(context, {tiling.blocks(), usual_threads}, resize_tiled<T>, resizing, tiling, tables);
+    launch(context, {tiling.blocks(), usual_threads, sizeof(ColumnSums<T>)}, resize_tiled, resizing, tiling,
+           tables);
   });
 }
 
