@@ -41,7 +41,11 @@ def patchwork(rng, shape, dtype):
         ("rolling-float", np.uint8, (47, 211, 1), (274, 37), {"filter": "cubic"}),
         ("rolling-double", np.uint16, (47, 97, 3), (62, 71), {"filter": "cubic"}),
         ("rolling-double", np.int16, (47, 97, 2), (82, 38), {"filter": "cubic", "cubic": -0.6}),
-        ("rolling-double", np.int32, (40, 150, 1), (225, 20), {}),
+        ("direct-double", np.int32, (40, 150, 1), (225, 20), {}),
+        ("streaming-dot", np.uint8, (135, 340, 3), (41, 28), ANTIALIASED_CUBIC),
+        ("streaming-dot", np.uint8, (90, 641, 1), (299, 42), {**ANTIALIASED_CUBIC, "edge": "drop"}),
+        ("streaming-dot", np.uint8, (67, 301, 2), (70, 22), {"filter": "area", "to": "s16", "mean": 99}),
+        ("streaming-dot", np.uint8, (67, 301, 4), (34, 22), {"antialias": True, "to": "f32", "std": 255}),
         ("streaming-float", np.uint8, (135, 240, 3), (28, 28), ANTIALIASED_CUBIC),
         ("streaming-float", np.uint8, (67, 701, 1), (302, 22), {"antialias": True, "edge": "drop"}),
         ("streaming-double", np.uint16, (135, 240, 1), (28, 28), ANTIALIASED_CUBIC),
@@ -80,3 +84,9 @@ def test_floats_with_ties_and_holes(rng, variant, size, keywords, dtype):
 @pytest.mark.parametrize("size", [(301, 37), (512, 9)])
 def test_nearest_fills_words_at_any_alignment(rng, dtype, channels, size):
     assert_exact(patchwork(rng, (23, 411, channels), dtype), "word-gather", size, filter="nearest")
+
+
+@pytest.mark.parametrize("variant", ["rolling-dot", "rolling-double", "direct-double", "word-gather"])
+def test_a_long_side_in_a_simple_ratio(rng, variant):
+    name = "nearest" if variant == "word-gather" else "linear"
+    assert_exact(patchwork(rng, (2, 22_000, 1), np.uint8), variant, (33_000, 2), filter=name)

@@ -29,8 +29,13 @@ bool has_few_outputs(const ResizeProblem& problem) {
 /// Whole numbers have many ties, each of which `rolling-integer` divides apart.
 bool gives_floats(const ResizeProblem& problem) { return is_floating(problem.out.type); }
 
+/// A warp of `whole-ratio` spans 1,536 bytes.
+bool has_long_rows(const ResizeProblem& problem) {
+  return std::int64_t{problem.in.widest} * problem.in.plane_channels() >= 400;
+}
+
 const AutoTable<ResizeProblem> table{
-    {"whole-ratio"},
+    {"whole-ratio", has_long_rows},
     {"rolling-dot", enlarges},
     {"word-gather"},
     {"direct-double", has_few_outputs},
@@ -38,7 +43,9 @@ const AutoTable<ResizeProblem> table{
     {"rolling-float"},
     {"rolling-integer", gives_floats},
     {"rolling-double"},
+    {"direct-double"},
     {"streaming-float", reads_every_row},
+    {"streaming-dot", reads_every_row},
     {"streaming-double", reads_every_row},
     {"naive", is_tiny},
     {"few-taps"},

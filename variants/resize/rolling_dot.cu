@@ -1,11 +1,8 @@
 // The walk of rolling.cuh from bytes to bytes, with nothing to redo. Dot products of whole words give exact
 // sums along a row, whose bits are summed down as `f32`.
-//
-//     words      | . r g b | r g b . |      shifted to the window's start,
-//     pairs      | r r g g | b b . . |      and dealt into each channel's neighbours
-//
 // That estimate is within a half of the answer. Beside a boundary, the exact sum's low 32 bits tell on which
 // side.
+#include "variants/resize/byte_dots.cuh"
 #include "variants/resize/byte_finish.cuh"
 #include "variants/resize/byte_rows.cuh"
 #include "variants/resize/rolling.cuh"
@@ -66,25 +63,13 @@ class DotColumns {
             dot_byte_pair(weights_[pixel][0], __byte_perm(ring[first], ring[first + 1], 0x40), false, 0);
         continue;
       }
-      constexpr int count = ceil_div(taps * channels, 4);
-      const auto* loaded = reinterpret_cast<const unsigned*>(ring + (first & -4));
-      unsigned words[count + 1]{};
+      const auto* words = reinterpret_cast<const unsigned*>(ring + (first & -4));
+      unsigned word = words[0];
+      ByteTaps<taps, channels> window;
+      window.load(word, words + 1, first);
 #pragma unroll
-      for (int i = 0; i < count; ++i) words[i] = __funnelshift_r(loaded[i], loaded[i + 1], 8 * first);
-#pragma unroll
-      for (int channel = 0; channel < channels; ++channel) {
-        int sum = start_;
-#pragma unroll
-        for (int pair = 0; pair < pairs; ++pair) {
-          const int byte = 2 * pair * channels + (channel & -2);
-          const int order = (byte % 4 + (byte % 4 + channels) * 0x10) * 0x101 +
-                            (channel + 1 < channels || channel % 2 != 0 ? 0x1100 : 0);
-          const unsigned dealt =
-              channels == 1 ? words[0] : __byte_perm(words[byte / 4], words[byte / 4 + 1], order);
-          sum = dot_byte_pair(weights_[pixel][pair], dealt, (channels == 1 ? pair : channel % 2) != 0, sum);
-        }
-        sums_[slot][pixel * channels + channel] = sum;
-      }
+      for (int channel = 0; channel < channels; ++channel)
+        sums_[slot][pixel * channels + channel] = window.dot(weights_[pixel], channel, start_);
     }
   }
 
