@@ -24,63 +24,66 @@ __device__ inline int half_of(int area, Rounding rounding) {
   return rounding == Rounding::toward_zero ? 0 : area / 2;
 }
 
-/// Up to an area of 512, a weighted sum is below 2^24, and so are the bits of a float that counts it in steps
-/// of 2^-149. A reciprocal that is too large by under 2^-20 moves a mean by under 2^-12. For larger areas d,
-/// which are below 2^14, m = ceil(2^41 / d) errs by under 256 d / 2^41 < 1 / d.
+/// Up to this area, a weighted sum of bytes is below 2^24.
+constexpr int largest_small_area = 512;
+constexpr int largest_band_area = 13'000;
+
+/// An integer below 2^24 is the bits of a float that counts it in steps of 2^-149, and so is its quotient.
+/// The reciprocal is too large by under 1.25 x 2^-22, which moves a mean by under 1 / 13,000.
+template <bool large>
 class BandByteDivider {
  public:
+  using Bits = uint8_t;
+  static constexpr bool is_large = large;
+
   __device__ BandByteDivider(const BlurProblem& problem, int area)
-      : is_large_(area > 512),
-        ties_to_even_(has_ties_to_even(area, problem.rounding)),
+      : ties_to_even_(has_ties_to_even(area, problem.rounding)),
         bias_(half_of(area, problem.rounding) * band_weight),
-        multiplier_(is_large_ ? static_cast<unsigned>(ceil_div(uint64_t{1} << 41, area))
-                              : bits_of((1 + 0x1p-21F) / static_cast<float>(area * band_weight))) {}
+        reciprocal_((1 + 0x1p-22F) / static_cast<float>(area * unit)) {}
 
   /// Sums start at this.
   [[nodiscard]] __device__ unsigned bias() const { return bias_; }
   __device__ static unsigned sign_bits() { return 0; }
-  [[nodiscard]] __device__ bool is_large() const { return is_large_; }
 
   /// Calls `visit` with a copy whose mode the compiler knows.
   template <class Visit>
   __device__ void with_known_mode(Visit visit) const {
-    const auto as = [&](bool is_large, bool ties_to_even) {
+    const auto as = [&](bool ties_to_even) {
       BandByteDivider known = *this;
-      known.is_large_ = is_large, known.ties_to_even_ = ties_to_even;
+      known.ties_to_even_ = ties_to_even;
       visit(known);
     };
-    if (is_large_) return ties_to_even_ ? as(true, true) : as(true, false);
-    ties_to_even_ ? as(false, true) : as(false, false);
+    ties_to_even_ ? as(true) : as(false);
   }
 
   /// A word of means.
   __device__ unsigned operator()(uint4 sums) const {
-    if (is_large_) return gather_bytes(large(sums.x), large(sums.y), large(sums.z), large(sums.w), 2);
-    return pack_saturated(small(sums.x), small(sums.y), small(sums.z), small(sums.w));
+    return pack_saturated(quotient(sums.x), quotient(sums.y), quotient(sums.z), quotient(sums.w));
   }
 
  private:
-  [[nodiscard]] __device__ int small(unsigned sum) const {
+  static constexpr unsigned unit = large ? 1 : band_weight;
+
+  [[nodiscard]] __device__ int quotient(unsigned weighted) const {
+    const unsigned sum = weighted / (band_weight / unit);
     const auto divided = [&](unsigned bits) {
-      return __float_as_int(__fmul_rz(__uint_as_float(bits), __uint_as_float(multiplier_)));
+      return __float_as_int(__fmul_rz(__uint_as_float(bits), reciprocal_));
     };
-    return ties_to_even_ ? divided(sum - (divided(sum) & 1) * band_weight) : divided(sum);
+    return ties_to_even_ ? divided(sum - (divided(sum) & 1) * unit) : divided(sum);
   }
 
-  /// The quotient is its byte 2.
-  [[nodiscard]] __device__ unsigned large(unsigned sum) const {
-    const unsigned high = __umulhi(sum, multiplier_);
-    return ties_to_even_ ? __umulhi(sum - (high >> 16 & 1) * band_weight, multiplier_) : high;
-  }
-
-  bool is_large_, ties_to_even_;
-  unsigned bias_, multiplier_;
+  bool ties_to_even_;
+  unsigned bias_;
+  float reciprocal_;
 };
 
 /// For 16-bit samples, whose low and high bytes were summed apart. The area d is below 2^14, so a sum is
 /// below 2^31. With 2^s >= d, m = ceil(2^(31 + s) / d) then errs by less than 1 / d.
 class BandShortDivider {
  public:
+  using Bits = std::uint16_t;
+  static constexpr bool is_large = false;
+
   __device__ BandShortDivider(const BlurProblem& problem, int area)
       : is_signed_(problem.in.type == Type::s16),
         ties_to_even_(has_ties_to_even(area, problem.rounding)),
@@ -90,7 +93,6 @@ class BandShortDivider {
         multiplier_(static_cast<unsigned>(ceil_div(uint64_t{1} << (31 + shift_), area))) {}
 
   __device__ static unsigned bias() { return 0; }
-  __device__ static bool is_large() { return false; }
   /// The caller flips these bits in each word of samples, which makes them unsigned.
   [[nodiscard]] __device__ unsigned sign_bits() const { return is_signed_ ? 0x80008000 : 0; }
 

@@ -117,12 +117,12 @@ class RowRing {
         to[vector] = constant_vector<Bits>(border_, plane_, origin_ + vector * per_vector);
       return;
     }
-    const uint8_t* from = own_top_ + source * plane_.pitch;
-    from -= misalignment(from);
+    const auto address = reinterpret_cast<std::uintptr_t>(own_top_ + source * plane_.pitch);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the mask is one instruction, and a subtraction five.
+    const auto* from = reinterpret_cast<const uint4*>(address & ~std::uintptr_t{vector_bytes - 1});
 #pragma unroll
     for (int first = 0; first < vectors; first += lanes_per_row) {
-      if ((own_vectors_ >> first & 1) != 0)
-        start_copy(to + own + first, reinterpret_cast<const uint4*>(from) + first);
+      if ((own_vectors_ >> first & 1) != 0) start_copy(to + own + first, from + first);
     }
   }
 

@@ -21,6 +21,7 @@ constexpr int piece =
 constexpr int strip_bytes = warp_size * piece;
 constexpr int most_segments = 4;
 constexpr int tallest_window = 127;
+static_assert(((most_segments - 1) * segment + 1) * tallest_window <= largest_band_area);
 
 /// The windows of a segment of outputs lie within this many, which start at a whole piece.
 int segments_needed(const BlurProblem& problem) {
@@ -61,11 +62,6 @@ __device__ unsigned taps_from(int from, int width, int pixel_bytes) {
 /// A lane's part of two matrices of sums.
 struct Sums {
   int4 each[2];
-
-  __device__ Sums operator+(const Sums& other) const {
-    const auto plus = [](int4 a, int4 b) { return int4{a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; };
-    return {{plus(each[0], other.each[0]), plus(each[1], other.each[1])}};
-  }
 
   /// Those of the bytes of the lane's first or second word of outputs.
   [[nodiscard]] __device__ uint4 of_word(int word) const {
@@ -132,12 +128,16 @@ class StripStore {
     uint8_t* to = to_;
     to_ = moved(to_, ring_batch * pitch_);
     if (by_words_ && rows >= ring_batch) {
+      const auto store_word = [&](int i) {
+        auto* word = reinterpret_cast<unsigned*>(to + place_of(i));
 #pragma unroll
-      for (int y = 0; y < ring_batch; ++y, to = moved(to, pitch_)) {
-#pragma unroll
-        for (int i = 0; i < 2; ++i) {
-          if (place_of(i) < bytes_) *reinterpret_cast<unsigned*>(to + place_of(i)) = words[y][i];
-        }
+        for (int y = 0; y < ring_batch; ++y, word = moved(word, pitch_)) *word = words[y][i];
+      };
+      if (bytes_ == strip_bytes) {
+        store_word(0), store_word(1);
+      } else {
+        if (place_of(0) < bytes_) store_word(0);
+        if (place_of(1) < bytes_) store_word(1);
       }
       return;
     }
@@ -173,22 +173,19 @@ class StripStore {
 template <class Ring, int segments, class Divider>
 __device__ void slide(const Ring& ring, const Band<segments>& band, int own, int behind,
                       const Divider& divide, Sums& sums, BatchWords& words) {
-  // A large window leaves room for few warps. Its leaving rows are summed apart, so that no product waits for
-  // those.
-  Sums left{};
 #pragma unroll
   for (int i = 0; i < ring_batch; ++i) {
     band.template add<1>(ring.row(i) + own, divide.sign_bits(), sums);
-    const Sums windows = sums + left;
-    words[i][0] = divide(windows.of_word(0)), words[i][1] = divide(windows.of_word(1));
-    band.template add<-1>(ring.earlier_row(i - behind) + own, divide.sign_bits(),
-                          divide.is_large() ? left : sums);
+    words[i][0] = divide(sums.of_word(0)), words[i][1] = divide(sums.of_word(1));
+    band.template add<-1>(ring.earlier_row(i - behind) + own, divide.sign_bits(), sums);
   }
-  sums = sums + left;
 }
 
-template <class Bits, int segments>
-__global__ void PIXELPROOF_BOUNDS(warp_size, 16) blur_tensor(BlurProblem problem, Tiling tiling) {
+/// A large window's rows leave room for few warps, so each may have more registers.
+template <class Divider, int segments>
+__global__ void PIXELPROOF_BOUNDS(warp_size, Divider::is_large ? 12 : 16)
+    blur_tensor(BlurProblem problem, Tiling tiling) {
+  using Bits = Divider::Bits;
   constexpr int bytes = sizeof(Bits);
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
@@ -210,7 +207,7 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16) blur_tensor(BlurProblem problem
     Ring<Bits, segments> ring(plane.in, problem.border, aligned, tile.x - (first + left) / bytes,
                               first / bytes, first / bytes + outputs + (window.width - 1) * plane.in.channels,
                               tile.y - window.anchor_y + behind - warm_up, warm_up + rows, behind);
-    const std::conditional_t<bytes == 1, BandByteDivider, BandShortDivider> divider(problem, plane.area());
+    const Divider divider(problem, plane.area());
     const Band<segments> band(window.width, pixel_bytes, first % piece);
     const auto bias = static_cast<int>(divider.bias());
     Sums sums{{{bias, bias, bias, bias}, {bias, bias, bias, bias}}};
@@ -235,30 +232,29 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16) blur_tensor(BlurProblem problem
   });
 }
 
-template <class Bits, int segments = 2>
+template <class Divider, int segments = 2>
 void run_strips(const BlurProblem& problem, Context& context) {
+  using Bits = Divider::Bits;
   if constexpr (segments < most_segments) {
-    if (segments_needed(problem) > segments) return run_strips<Bits, segments + 1>(problem, context);
+    if (segments_needed(problem) > segments) return run_strips<Divider, segments + 1>(problem, context);
   }
   const int window_height = problem.window.common.height;
   constexpr int width = strip_bytes / sizeof(Bits);
-  const auto kernel = blur_tensor<Bits, segments>;
+  const auto kernel = blur_tensor<Divider, segments>;
   const std::size_t shared = Ring<Bits, segments>::shared_bytes(window_height - 1);
   const int64_t resident = resident_blocks(context, kernel, warp_size, shared);
-  const auto height_up_to = [&](int most) {
-    return strip_height(problem.out, width, resident, greater(ring_batch, window_height / 2), most);
-  };
-  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles. One wave of
-  // tiles is better than two short ones.
-  const int most = greater(36 + 4 * window_height, window_height * window_height / 6);
-  const int in_one_wave = height_up_to(problem.out.tallest);
-  const int height = in_one_wave <= 128 ? in_one_wave : height_up_to(most);
+  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
+  const int height = strip_height(problem.out, width, resident, greater(ring_batch, window_height / 2),
+                                  greater(48 + 4 * window_height, window_height * window_height / 6));
   const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, ring_batch) * ring_batch);
   launch(context, {tiling.blocks(), warp_size, shared}, kernel, problem, tiling);
 }
 
 void run(const BlurProblem& problem, Context& context) {
-  (problem.in.type == Type::u8 ? run_strips<uint8_t> : run_strips<std::uint16_t>)(problem, context);
+  const Window window = problem.window.common;
+  if (problem.in.type != Type::u8) return run_strips<BandShortDivider>(problem, context);
+  with_flag(window.width * window.height > largest_small_area,
+            [&](auto large) { run_strips<BandByteDivider<large.value>>(problem, context); });
 }
 
 const Registration tensor_running_sum(Variant<BlurProblem>{
