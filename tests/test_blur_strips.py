@@ -56,7 +56,8 @@ def test_the_largest_sums_of_each_divider_are_exact(rng, dtype, size, rounding):
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int16, np.int32])
 @pytest.mark.parametrize(
-    ("size", "channels"), [((4, 2), 3), ((6, 20), 1), ((130, 3), 3), ((70, 5), 4), ((255, 2), 2)]
+    ("size", "channels"),
+    [((4, 2), 3), ((6, 20), 1), ((130, 3), 3), ((70, 5), 4), ((255, 2), 2), ((201, 3), 3), ((255, 2), 4)],
 )
 def test_prefix_sums_are_joined_across_sections(rng, dtype, size, channels):
     check(rng, "running-sum", noise_and_extremes(rng, (37, 1100 // channels, channels), dtype), size)

@@ -62,6 +62,13 @@ def test_a_small_blur_of_floats_is_exact(rng, picture, size, channels, dtype, no
     assert got.tobytes() == pp.reference("blur", image, **keywords).tobytes()
 
 
+@pytest.mark.parametrize("picture", [every_binade, few_doubts])
+def test_a_strip_of_one_channel_is_mended(rng, picture):
+    image = with_non_finite(rng, picture(rng, (20, 90, 4), np.float32), 3)
+    got = pp.blur(image, (250, 2), variant="running-double")
+    assert got.tobytes() == pp.reference("blur", image, size=(250, 2)).tobytes()
+
+
 @pytest.mark.parametrize("variant", ["running-double", "interval-sum"])
 def test_a_block_with_several_tiles_mends_each(rng, variant):
     """One tall image among many small ones gets fewer blocks than it has tiles."""

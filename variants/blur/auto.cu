@@ -1,6 +1,5 @@
 #include "ops/auto_table.hpp"
 #include "variants/blur/packed_strip.cuh"
-#include "variants/blur/running_strip.cuh"
 
 namespace pixelproof::auto_blur {
 namespace {
@@ -28,6 +27,7 @@ bool suits_tensor_cores(const BlurProblem& problem) {
   const int height = problem.window.common.height;
   if (problem.in.type == Type::u8)
     return height <= (aligned ? 81 : 71) && row_bytes_of(problem) >= (aligned ? 64 : 128);
+  if (problem.in.type == Type::u16 && height <= 17 && row_bytes_of(problem) >= 2048) return true;
   return height <= 33 && (samples_of(problem) <= 4'000'000 || (aligned && fills_strips(problem, 256)));
 }
 
@@ -37,9 +37,6 @@ bool suits_one_warp(const BlurProblem& problem) {
          samples_of(problem) / problem.window.common.height >= 600'000;
 }
 
-/// A halo that fills most of the widest strip leaves too few outputs.
-bool leaves_outputs(const BlurProblem& problem) { return strip_halo(problem) <= 960; }
-
 const AutoTable<BlurProblem> table{
     {"single-step", is_small},
     {"register-sum", suits_registers},
@@ -47,8 +44,7 @@ const AutoTable<BlurProblem> table{
     {"packed-running-sum", suits_one_warp},
     {"interval-sum"},
     {"running-double"},
-    {"running-sum", leaves_outputs},
-    {"separable"},
+    {"running-sum"},
     {"naive"},
 };
 

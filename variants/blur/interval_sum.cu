@@ -233,7 +233,7 @@ __global__ void PIXELPROOF_BOUNDS(most_columns, resident_threads / most_columns)
   tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
     const int rows = rows_of(plane, tiling, tile);
     const bool has_output = thread_rank() < outputs_of(plane, tiling, tile);
-    const StripColumn<T> column(plane, problem.border, tile, rows);
+    const StripColumn<T> column(plane, problem.border, {tile.x + thread_rank(), tile.y}, rows);
     Samples<T> samples;
     column.read_rows(0, behind + step, [&](auto reader) {
       auto next = reader(0);
@@ -280,8 +280,8 @@ __global__ void PIXELPROOF_BOUNDS(most_columns, resident_threads / most_columns)
 }
 
 void run(const BlurProblem& problem, Context& context) {
-  const auto [columns, outputs] =
-      strip_width(problem, most_columns, resident_threads, [](int) { return 1.0; });
+  const auto [columns, outputs, cost] = strip_width(problem, problem.in.plane_channels(), most_columns,
+                                                    resident_threads, [](int) { return 1.0; });
   const std::size_t shared = std::size_t{vector_bytes} * column_vectors * columns;
   with_type_among(FloatTypes{}, problem.in.type, [&]<class T>(T) {
     constexpr int step = step_of<T>;

@@ -181,14 +181,14 @@ __device__ void sum_listed(const Strip& strip, BinShape bins, Tile tile) {
     const auto [thread, low_bits] = notes().listed[lesser(index, count - 1)];
     const int64_t y = tile.y + static_cast<std::uint16_t>(low_bits - tile.y);
     const bool has_one = index < count && y < notes().stopped_at;
-    const BinnedWindow<T> sum(strip.plane, strip.problem.border, bins, tile.x + thread);
+    const BinnedWindow<T> sum(strip.plane, strip.problem.border, bins, tile.x + thread * strip.stride);
 #pragma unroll 1
     for (int j = 0; j < window.height && has_one; ++j)
       sum.template add_row<1>(y - window.anchor_y + j, thread_rank() % team, team);
     __syncwarp();
     if (has_one && thread_rank() % team == 0) {
       sum.add_team(team);
-      strip.plane.out.row<T>(y)[tile.x + thread] =
+      strip.plane.out.row<T>(y)[tile.x + thread * strip.stride] =
           static_cast<T>(DoubleDivider(strip.plane.area()).to_odd(sum.sum()));
     }
     __syncwarp();
@@ -204,14 +204,14 @@ __device__ bool sum_rest(const Strip& strip, BinShape bins, Tile corner, int out
   bool has_non_finite = false;
 #pragma unroll 1
   for (int x = thread_rank(); x < outputs && thread_rank() < bins.lanes; x += bins.lanes) {
-    const BinnedWindow<T> sum(strip.plane, strip.problem.border, bins, corner.x + x);
+    const BinnedWindow<T> sum(strip.plane, strip.problem.border, bins, corner.x + x * strip.stride);
 #pragma unroll 1
     for (int64_t y = corner.y - window.height + 1; y < end; ++y) {
       const int64_t top = y - window.anchor_y;
       sum.prefetch_row(top + window.height - 1 + rows_ahead);
       sum.template add_row<1>(top + window.height - 1);
       if (y < corner.y) continue;
-      strip.plane.out.row<T>(y)[corner.x + x] = static_cast<T>(divide.to_odd(sum.sum()));
+      strip.plane.out.row<T>(y)[corner.x + x * strip.stride] = static_cast<T>(divide.to_odd(sum.sum()));
       sum.template add_row<-1>(top);
     }
     has_non_finite |= sum.has_met_non_finite();
@@ -220,13 +220,12 @@ __device__ bool sum_rest(const Strip& strip, BinShape bins, Tile corner, int out
 }
 
 template <class T>
-__device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane, const Tiling& tiling,
-                          Tile tile, bool is_walked) {
+__device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane, const StripTiling& tiling,
+                          Tile tile, int outputs, bool is_walked) {
   const BinShape bins(problem.window.common, strip_columns());
-  const int outputs = outputs_of(plane, tiling, tile);
   const int end = static_cast<int>(tile.y) + rows_of(plane, tiling, tile);
   const Tile stop{tile.x, is_walked ? lesser(notes().stopped_at, end) : tile.y};
-  const Strip rest{problem, plane, end - static_cast<int>(stop.y)};
+  const Strip rest{problem, plane, end - static_cast<int>(stop.y), tiling.stride};
   bool has_non_finite = is_walked && notes().extremes.largest >= infinity_bits;
   // Each walk's list is summed after it. As a loop, the kernel holds one copy of `sum_listed`.
 #pragma unroll 1
@@ -245,17 +244,16 @@ __device__ void mend_tile(const BlurProblem& problem, const WindowedPlane& plane
 
 template <class T>
 __global__ void PIXELPROOF_BOUNDS(widest_strip, 1)
-    blur_running(BlurProblem problem, Tiling tiling, Handover* handovers) {
+    blur_running(BlurProblem problem, StripTiling tiling, Handover* handovers) {
   const WindowedPlane plane(problem, tiling);
   __shared__ int tiles_done;  // Registers are short.
   if (thread_rank() == 0) tiles_done = -1, notes().doubts = 0, notes().stopped_at = never;
   __syncthreads();
   if (plane.valid) {
-    tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
+    tiling.for_each_strip(plane.out, [&](Tile tile, int outputs) {
       if (needs_mending()) return;
       if (thread_rank() == 0) ++tiles_done;
-      walk_strip<DoubleArithmetic<T>>({problem, plane, tiling.height()}, tile,
-                                      outputs_of(plane, tiling, tile));
+      walk_strip<DoubleArithmetic<T>>({problem, plane, tiling.height(), tiling.stride}, tile, outputs);
       __syncthreads();
     });
   }
@@ -265,28 +263,26 @@ __global__ void PIXELPROOF_BOUNDS(widest_strip, 1)
 
 template <class T, int most_threads>
 __global__ void PIXELPROOF_BOUNDS(most_threads, most_threads == usual_threads ? 3 : 1)
-    mend_tiles(BlurProblem problem, Tiling tiling, const Handover* handovers) {
+    mend_tiles(BlurProblem problem, StripTiling tiling, const Handover* handovers) {
   int to_skip = handovers[blockIdx.x].tiles_done;
   if (to_skip == never) return;
   copy_notes(notes(), handovers[blockIdx.x].notes);
   const WindowedPlane plane(problem, tiling);
-  tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
+  tiling.for_each_strip(plane.out, [&](Tile tile, int outputs) {
     __syncthreads();
-    if (to_skip <= 0) mend_tile<T>(problem, plane, tiling, tile, to_skip == 0);
+    if (to_skip <= 0) mend_tile<T>(problem, plane, tiling, tile, outputs, to_skip == 0);
     --to_skip;
   });
 }
 
 void run(const BlurProblem& problem, Context& context) {
-  const StripWidth width = running_strip_width(problem);
-  const auto threads = static_cast<unsigned>(width.columns);
-  const std::size_t lines = sums_bytes(problem, width.columns);
-  const std::size_t bins = BinShape(problem.window.common, width.columns).bytes();
   with_type_among(FloatTypes{}, problem.in.type, [&]<class T>(T) {
-    const Tiling tiling = strip_tiles<double>(problem, context, blur_running<T>, width);
+    auto [tiling, shape] = plan_strips<double>(problem, context, blur_running<T>);
     auto* handovers = context.scratch<Handover>(tiling.blocks());
-    launch(context, {tiling.blocks(), threads, lines}, blur_running<T>, problem, tiling, handovers);
-    launch(context, {tiling.blocks(), threads, greater(lines, bins)},
+    launch(context, shape, blur_running<T>, problem, tiling, handovers);
+    const auto threads = static_cast<int>(shape.block.x);
+    shape.shared_bytes = greater(shape.shared_bytes, BinShape(problem.window.common, threads).bytes());
+    launch(context, shape,
            threads <= usual_threads ? mend_tiles<T, usual_threads> : mend_tiles<T, widest_strip>, problem,
            tiling, handovers);
   });
@@ -298,7 +294,7 @@ const Registration running_double(Variant<BlurProblem>{
                      "exactly, in bins of exponents.",
              .inputs = "f32 and f16",
              .takes_f16 = true},
-    .accepts = [](const BlurProblem& problem) { return is_floating(problem.in.type) && strip_fits(problem); },
+    .accepts = [](const BlurProblem& problem) { return is_floating(problem.in.type); },
     .run = run,
 });
 

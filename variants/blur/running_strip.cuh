@@ -16,11 +16,32 @@ constexpr int widest_direct_sum = 5;  ///< So few column sums are added sooner t
 constexpr int vectors_per_column = vectors_per_step + 1;  ///< Odd, to spread the columns over the banks.
 constexpr int pixels_per_lane = 9;  ///< In a prefix sum. As 9 = 1 mod 8, lanes then meet in no bank.
 
+/// Where a window's overlap would fill most of a strip, each strip takes one channel alone.
+struct StripTiling : Tiling {
+  int stride;  ///< Between the samples of neighbouring threads: 1, or the channels.
+
+  /// Columns for the tiles: with a stride, each part of a row has a tile for each channel.
+  __host__ __device__ static int64_t columns_of(int64_t samples, int width, int stride) {
+    return stride == 1 ? samples : ceil_div(samples, width * stride) * width * stride;
+  }
+
+  /// Calls `visit(corner, outputs)` for this block's share of a plane.
+  template <class Visit>
+  __device__ void for_each_strip(const Plane& out, Visit visit) const {
+    for_each(columns_of(out.row_samples(), width(), stride), out.height, [&](Tile tile) {
+      const int64_t channel = stride == 1 ? 0 : tile.x / width() % stride;
+      const int64_t start = tile.x - channel * width();
+      visit(Tile{start + channel, tile.y},
+            static_cast<int>(lesser<int64_t>(width(), over_channels(out.row_samples() - start, stride))));
+    });
+  }
+};
+
 /// What an `Arithmetic` is told about its block's work.
 struct Strip {
   const BlurProblem& problem;
   const WindowedPlane& plane;
-  int height;
+  int height, stride;
 };
 
 __device__ inline int strip_columns() { return static_cast<int>(blockDim.x); }
@@ -88,11 +109,12 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   using Sample = Arithmetic::Sample;
   using Sum = Arithmetic::Sum;
   constexpr int step = rows_per_step<Sum>;
-  const int channels = strip.plane.in.channels;
+  const int channels = strip.stride == 1 ? strip.plane.in.channels : 1;
   const Window window = strip.plane.window;
   const int behind = window.height - 1;
   const auto rows = static_cast<int>(lesser<int64_t>(strip.height, strip.plane.in.height - tile.y));
-  const StripColumn<Sample> column(strip.plane, strip.problem.border, tile, rows);
+  const int64_t x = tile.x + thread_rank() * strip.stride;
+  const StripColumn<Sample> column(strip.plane, strip.problem.border, {x, tile.y}, rows);
 
   const auto place_of = [&](int sample) {
     const int pixel = over_channels(sample, channels);
@@ -107,7 +129,7 @@ __device__ void walk_strip(const Strip& strip, Tile tile, int outputs) {
   const int to_section_end = section - 1 - (over_channels(thread_rank(), channels) - 1) % section;
   __syncthreads();  // The last tile may still be in use.
   if (thread_rank() < channels) write_sums<Sum>(own - vectors_per_column, {});
-  Sample* to = strip.plane.out.template row<Sample>(tile.y) + tile.x + thread_rank();
+  Sample* to = strip.plane.out.template row<Sample>(tile.y) + x;
   Arithmetic arithmetic(strip);
 
   // 1. Sum all but the last row of the first windows.
@@ -179,45 +201,72 @@ struct ExactArithmetic {
   }
 };
 
-inline std::size_t sums_bytes(const BlurProblem& problem, int columns) {
-  const int channels = problem.in.plane_channels();
+inline std::size_t sums_bytes(int columns, int channels) {
   return std::size_t{vector_bytes} * vectors_per_column * channels * line_length(columns, channels);
 }
 
-/// With room for an arithmetic's static memory.
-inline int most_strip_columns(const BlurProblem& problem) {
-  const std::size_t room = most_shared_bytes() - 1024;
-  int columns = widest_strip;
-  while (sums_bytes(problem, columns) > room) columns -= warp_size;
-  return columns;
-}
-
-/// Four channels with a window of 255 leave as few as 8 outputs a row; that is slow, but still right.
-inline bool strip_fits(const BlurProblem& problem) {
-  return strip_halo(problem) < most_strip_columns(problem);
-}
-
-inline StripWidth running_strip_width(const BlurProblem& problem) {
-  const int channels = problem.in.plane_channels();
+/// The best width for strips of so many channels. Its cost is infinite if none fits.
+inline StripWidth running_strip_width(const BlurProblem& problem, int channels) {
+  const std::size_t room = most_shared_bytes() - 1024;  // An arithmetic has static memory.
+  int most_columns = widest_strip;
+  while (sums_bytes(most_columns, channels) > room) most_columns -= warp_size;
   const int in_a_section = section_pixels(channels) * channels;
   // A section costs the same however few of its lanes have columns. Few large blocks leave a multiprocessor
   // idle at their barriers.
-  return strip_width(problem, most_strip_columns(problem), widest_strip, [&](int columns) {
+  return strip_width(problem, channels, most_columns, widest_strip, [&](int columns) {
     return 0.7 + (0.3 * in_a_section * ceil_div(columns, in_a_section)) / columns +
            0.3 * columns / widest_strip;
   });
 }
 
+/// Of a few heights whose last wave of blocks is nearly full, the quickest. A tile first sums a window's
+/// height of rows, each for a third of an output row's cost.
+inline int running_strip_height(const BlurProblem& problem, int64_t strips, int64_t resident, int step) {
+  constexpr int tries = 6;
+  constexpr int rows_to_start = 12;
+  const int window_height = problem.window.common.height;
+  const int64_t rows = problem.out.tallest;
+  const int64_t fewest_waves = ceil_div(strips * ceil_div<int64_t>(rows, 128 + 8 * window_height), resident);
+  int64_t best = 0;
+  int64_t least_cost = INT64_MAX;
+  for (int64_t waves = fewest_waves; waves < fewest_waves + tries; ++waves) {
+    const int64_t height = ceil_div(ceil_div(rows, waves * resident / strips), step) * step;
+    const int64_t cost =
+        ceil_div(strips * ceil_div(rows, height), resident) * (height + window_height / 3 + rows_to_start);
+    if (cost < least_cost) best = height, least_cost = cost;
+  }
+  return static_cast<int>(best);
+}
+
+struct StripLaunch {
+  StripTiling tiling;
+  LaunchShape shape;
+};
+
 /// For a kernel that walks its tiles with sums of type `Sum`.
 template <class Sum, class Kernel>
-Tiling strip_tiles(const BlurProblem& problem, const Context& context, Kernel kernel, StripWidth width) {
-  constexpr int step = rows_per_step<Sum>;
-  const int window_height = problem.window.common.height;
-  const int64_t resident =
-      resident_blocks(context, kernel, width.columns, sums_bytes(problem, width.columns));
-  const int height = strip_height(problem.out, width.outputs, resident, greater(window_height / 2, step),
-                                  lesser(128 + 8 * window_height, 512));
-  return Tiling::of_samples(problem.out, width.outputs, ceil_div(height, step) * step);
+StripLaunch plan_strips(const BlurProblem& problem, const Context& context, Kernel kernel) {
+  const Batch& out = problem.out;
+  const int channels = out.plane_channels();
+  const StripWidth together = running_strip_width(problem, channels);
+  const StripWidth apart = running_strip_width(problem, 1);
+  // One channel's strip moves the bytes of them all.
+  constexpr double slowdown = 1.45;
+  const int stride = channels * apart.cost * slowdown < together.cost ? channels : 1;
+  const StripWidth width = stride == 1 ? together : apart;
+  const std::size_t shared = sums_bytes(width.columns, channels / stride);
+  const auto columns_of = [&](int64_t pixels) {
+    return StripTiling::columns_of(pixels * channels, width.outputs, stride);
+  };
+  // In a ragged batch, as if each image were as tall as the tallest.
+  const int64_t strips =
+      out.planes() * ceil_div(columns_of(ceil_div(out.pixels / out.images, out.tallest)), width.outputs);
+  const int height = running_strip_height(
+      problem, strips, resident_blocks(context, kernel, width.columns, shared), rows_per_step<Sum>);
+  const Tiling tiling(out, out.planes(), width.outputs, height, [&](const ImageRecord& image) {
+    return Extent{columns_of(image.width), image.height};
+  });
+  return {{tiling, stride}, {tiling.blocks(), static_cast<unsigned>(width.columns), shared}};
 }
 
 }  // namespace pixelproof

@@ -29,23 +29,19 @@ class IntegerArithmetic : public ExactArithmetic {
 };
 
 template <class T>
-__global__ void PIXELPROOF_BOUNDS(widest_strip, 1) blur_running(BlurProblem problem, Tiling tiling) {
+__global__ void PIXELPROOF_BOUNDS(widest_strip, 1) blur_running(BlurProblem problem, StripTiling tiling) {
   const WindowedPlane plane(problem, tiling);
   if (!plane.valid) return;
-  tiling.for_each(plane.out.row_samples(), plane.out.height, [&](Tile tile) {
-    walk_strip<IntegerArithmetic<T>>({problem, plane, tiling.height()}, tile,
-                                     outputs_of(plane, tiling, tile));
+  tiling.for_each_strip(plane.out, [&](Tile tile, int outputs) {
+    walk_strip<IntegerArithmetic<T>>({problem, plane, tiling.height(), tiling.stride}, tile, outputs);
   });
 }
 
 void run(const BlurProblem& problem, Context& context) {
   with_integer_type(problem.in.type, [&]<class T>(T) {
-    const StripWidth width = running_strip_width(problem);
-    const Tiling tiling =
-        strip_tiles<typename IntegerArithmetic<T>::Sum>(problem, context, blur_running<T>, width);
-    launch(context,
-           {tiling.blocks(), static_cast<unsigned>(width.columns), sums_bytes(problem, width.columns)},
-           blur_running<T>, problem, tiling);
+    const StripLaunch plan =
+        plan_strips<typename IntegerArithmetic<T>::Sum>(problem, context, blur_running<T>);
+    launch(context, plan.shape, blur_running<T>, problem, plan.tiling);
   });
 }
 
@@ -55,7 +51,7 @@ const Registration running_sum(Variant<BlurProblem>{
          .idea =
              "Running column sums and prefix sums along the row, so the cost does not grow with the window.",
          .inputs = "integer types"},
-    .accepts = [](const BlurProblem& problem) { return has_integer_samples(problem) && strip_fits(problem); },
+    .accepts = has_integer_samples,
     .run = run,
 });
 

@@ -109,7 +109,8 @@ bool accepts(const BlurProblem& problem) {
 
 void run(const BlurProblem& problem, Context& context) {
   const Window window = problem.window.common;
-  const auto [columns, outputs] = strip_width(problem, most_columns, 2048, [](int) { return 1.0; });
+  const auto [columns, outputs, cost] =
+      strip_width(problem, problem.in.plane_channels(), most_columns, 2048, [](int) { return 1.0; });
   const dim3 grid(ceil_div(problem.in.widest * problem.in.plane_channels(), outputs),
                   ceil_div(problem.in.tallest, rows), problem.in.planes());
   with_type_among(Types<Type::u8, Type::u16, Type::s16>{}, problem.in.type, [&]<class T>(T) {

@@ -62,13 +62,14 @@ static __device__ const unsigned zero_sample = 0;
 template <class T>
 class StripColumn {
  public:
-  __device__ StripColumn(const WindowedPlane& plane, const BorderRule& border, Tile tile, int output_rows)
+  /// `own` is the place of this thread's first output.
+  __device__ StripColumn(const WindowedPlane& plane, const BorderRule& border, Tile own, int output_rows)
       : in_(plane.in),
         mode_(border.mode),
-        top_(static_cast<int>(tile.y) - plane.window.anchor_y),
+        top_(static_cast<int>(own.y) - plane.window.anchor_y),
         direct_end_(static_cast<int>(lesser<int64_t>(in_.height - int64_t{top_}, INT32_MAX))),
         needed_end_(output_rows + plane.window.height - 1) {
-    const Column<T> column(in_, border, tile.x + thread_rank() - plane.window.anchor_x * in_.channels);
+    const Column<T> column(in_, border, own.x - plane.window.anchor_x * in_.channels);
     constant_ = column[outside];
     start_ = column.is_constant() ? zero() : column.top();
     pitch_ = column.is_constant() ? 0 : static_cast<int>(in_.pitch) / int{sizeof(T)};
@@ -145,25 +146,21 @@ __device__ inline int rows_of(const WindowedPlane& plane, const Tiling& tiling, 
   return static_cast<int>(lesser<int64_t>(tiling.height(), plane.out.height - tile.y));
 }
 
-inline int strip_halo(const BlurProblem& problem) {
-  return (problem.window.common.width - 1) * problem.in.plane_channels();
-}
-
 struct StripWidth {
   int columns;  ///< With the halo. One thread each.
   int outputs;
+  double cost;  ///< Of a row, in threads.
 };
 
-/// Splits a row evenly, into strips that waste few threads on halos or past the row's end. A strip takes
-/// `slowdown(columns)` times as long as its share of a multiprocessor's threads would.
+/// Splits a row of `channels` evenly, into strips that waste few threads on halos or past the row's end. A
+/// strip takes `slowdown(columns)` times as long as its share of a multiprocessor's threads would.
 template <class Slowdown>
-StripWidth strip_width(const BlurProblem& problem, int most_columns, int resident_threads,
+StripWidth strip_width(const BlurProblem& problem, int channels, int most_columns, int resident_threads,
                        Slowdown slowdown) {
   constexpr int sector_bytes = 32;
-  const int halo = strip_halo(problem);
-  const int64_t samples = int64_t{problem.in.widest} * problem.in.plane_channels();
-  StripWidth best{};
-  double least_cost = INFINITY;
+  const int halo = (problem.window.common.width - 1) * channels;
+  const int64_t samples = int64_t{problem.in.widest} * channels;
+  StripWidth best{0, 0, INFINITY};
   for (int columns = (halo / warp_size + 1) * warp_size; columns <= most_columns; columns += warp_size) {
     // Whole sectors are stored faster, unless that leaves few outputs.
     const int sector = sector_bytes / size_of(problem.in.type);
@@ -172,9 +169,8 @@ StripWidth strip_width(const BlurProblem& problem, int most_columns, int residen
     // The threads that no block can take are half lost.
     const int share = (columns + resident_threads / (resident_threads / columns)) / 2;
     const double cost = static_cast<double>(strips * share) * slowdown(columns);
-    if (cost >= least_cost) continue;
-    least_cost = cost;
-    best = {columns, static_cast<int>(strips == 1 ? samples : ceil_div(samples, strips * unit) * unit)};
+    if (cost >= best.cost) continue;
+    best = {columns, static_cast<int>(strips == 1 ? samples : ceil_div(samples, strips * unit) * unit), cost};
   }
   return best;
 }
