@@ -13,13 +13,26 @@ RandomWorkload blur(Type type, int channels, int side) {
   return {"blur", {{"size", std::to_string(side)}, {"border", "replicate"}}, type, {channels}};
 }
 
-/// Samples of every binade and both signs, so that no sum in doubles settles a window.
+/// Samples of every binade and both signs, so that sums in doubles round.
 Image of_every_binade(const Shape& shape, std::uint64_t seed) {
   Image image(shape);
   Random random(seed);
   for (std::int64_t sample = 0; sample < image.samples(); ++sample) {
     const double mantissa = static_cast<double>(random.below(1 << 25)) - (1 << 24);
     image.set(sample, std::ldexp(mantissa, static_cast<int>(random.below(253)) - 149));
+  }
+  return image;
+}
+
+/// Also, each window of 4 x 4 holds two greater samples that cancel, so that doubles lose all the others.
+Image cancelling(const Shape& shape, std::uint64_t seed) {
+  Image image = of_every_binade(shape, seed);
+  for (std::int64_t y = 0; y < shape.height; ++y) {
+    for (std::int64_t x = 0; x < shape.width; ++x) {
+      const std::int64_t sample = image.index(x, y, 0);
+      const bool is_great = y % 4 == 1 && (x % 4 == 1 || x % 4 == 2);
+      image.set(sample, is_great ? (x % 4 == 1 ? 0x1p126 : -0x1p126) : image.get(sample) * 0x1p-40);
+    }
   }
   return image;
 }
@@ -69,7 +82,8 @@ std::vector<Workload> blur_workloads() {
                    }
                    return Case{"blur", {{"size", "4"}, {"border", "replicate"}}, {{{image}}}};
                  }});
-  all.push_back(blur(Type::f32, 1, 4).showing(of_every_binade).named("ties-blur", Suite::headline));
+  all.push_back(blur(Type::f32, 1, 4).showing(of_every_binade).named("blur-f32x1-k4-binades", Suite::full));
+  all.push_back(blur(Type::f32, 1, 4).showing(cancelling).named("ties-blur", Suite::headline));
   for (const int side : {5, 15}) {
     all.push_back(blur(Type::f32, 1, side)
                       .showing(maker_of(Content::holes))
