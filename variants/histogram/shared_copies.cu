@@ -87,14 +87,7 @@ __global__ void PIXELPROOF_BOUNDS(1024, 1)
 }
 
 /// All that a block can have, since each further span reads the images again.
-int most_counters() {
-  int device = 0;
-  int bytes = 0;
-  check_cuda(cudaGetDevice(&device), "find the device");
-  check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-             "read the shared memory limit");
-  return bytes / vector_bytes * 4;
-}
+int most_counters() { return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / vector_bytes * 4; }
 
 void run(const HistogramProblem& given, Context& context) {
   HistogramProblem problem = given;

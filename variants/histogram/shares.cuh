@@ -133,6 +133,7 @@ class Shares {
 
   /// A barrier of the block, after which the counts are clear, if they need to be.
   __device__ void await_counts(Token token) const {
+    // NOLINTNEXTLINE(performance-move-const-arg): it takes only a temporary.
     clears_together_ ? cooperative_groups::this_grid().barrier_wait(std::move(token)) : __syncthreads();
   }
 
