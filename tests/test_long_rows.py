@@ -43,7 +43,7 @@ def test_convert(rng, variant, source, flags):
     assert_exact(pp.convert(images, variant=variant, **flags), "convert", images, **flags)
 
 
-@pytest.mark.parametrize("border", ["constant", "reflect101"])
+@pytest.mark.parametrize("border", ["constant", "replicate", "reflect101"])
 @pytest.mark.parametrize(("name", "channels"), [("u8", 1), ("u8", 3), ("u16", 1), ("f32", 3)])
 def test_border(rng, name, channels, border):
     images = ragged(rng, name, channels)
@@ -51,7 +51,7 @@ def test_border(rng, name, channels, border):
     assert_exact(pp.border(images, variant="row-spans", **flags), "border", images, **flags)
 
 
-@pytest.mark.parametrize("name", ["u8", "u16", "f16", "f32"])
+@pytest.mark.parametrize("name", ["u16", "f16", "f32"])
 def test_composite(rng, name):
     variant = "checked-double" if name[0] == "f" else "estimated-quotient"
     layers = [[noise(rng, name, *size, 4) for size in [(2, 1101), (9, 7)]] for _ in range(2)]
@@ -61,9 +61,16 @@ def test_composite(rng, name):
     assert_exact(pp.blend(*layers, masks, variant=variant), "composite", *layers, masks)
 
 
-def test_composite_by_words(rng):
-    top, bottom = (noise(rng, "u8", 6, 301, 4) for _ in range(2))
-    assert_exact([pp.composite(top, bottom, variant="packed-words")], "composite", [top], [bottom])
+@pytest.mark.parametrize(("variant", "channels"), [("packed-words", 4), ("packed", 2)])
+def test_composite_of_bytes(rng, variant, channels):
+    layers = [ragged(rng, "u8", channels) for _ in range(2)]
+    assert_exact(pp.composite(*layers, variant=variant), "composite", *layers)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_blend_of_bytes(rng, channels):
+    layers = [ragged(rng, "u8", count) for count in (channels, channels, 1)]
+    assert_exact(pp.blend(*layers, variant="blend-spans"), "composite", *layers)
 
 
 @pytest.mark.parametrize("size", [(20, 296), (18, 302)], ids=["aligned", "unaligned"])

@@ -13,14 +13,22 @@ bool has_long_unaligned_rows(const CompositeProblem& given) {
          problem.out.widest >= 256;
 }
 
-bool fills_warps(const CompositeProblem& problem) { return problem.out.widest >= 64; }
+/// Only there is `packed-blend` the faster.
+bool has_aligned_triples(const CompositeProblem& problem) {
+  const auto is_aligned = [](const Batch& batch) {
+    return is_flat(batch) && (batch.images == 1 || batch.image_pitch % vector_bytes == 0);
+  };
+  return problem.out.channels == 3 && is_aligned(problem.top) && is_aligned(problem.bottom) &&
+         is_aligned(problem.out);
+}
 
 const AutoTable<CompositeProblem> table{
     {"packed-flat"},
-    {"packed-words", fills_warps},
+    {"packed-words"},
     {"packed-spans", has_long_unaligned_rows},
     {"packed"},
-    {"packed-blend"},
+    {"packed-blend", has_aligned_triples},
+    {"blend-spans"},
     {"checked-double"},
     {"estimated-quotient"},
     {"integer-division"},

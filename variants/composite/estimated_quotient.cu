@@ -19,13 +19,15 @@ class EstimatedQuotient {
   [[nodiscard]] __device__ Four<T> combine(const Four<T>& top, const Four<T>& bottom) const {
     const unsigned top_factor = factors_.top.at(unsigned{bottom[3]}, one);
     const unsigned bottom_factor = factors_.bottom.at(unsigned{top[3]}, one);
-    const unsigned coverage = lesser(Wide{top_factor} * top[3] + Wide{bottom_factor} * bottom[3], one * one);
+    const unsigned coverage =
+        lesser(uint64_t{top_factor} * top[3] + uint64_t{bottom_factor} * bottom[3], one * one);
     const unsigned top_weight = top_factor * (is_straight_ ? top[3] : one);
     const unsigned bottom_weight = bottom_factor * (is_straight_ ? bottom[3] : one);
     const unsigned divisor = divides_ ? coverage : one * one;
     const float reciprocal = divisor == 0 ? 0 : __fdividef(1, static_cast<float>(divisor));
     const auto colour = [&](int c) {
-      return divided(Wide{top_weight} * top[c] + Wide{bottom_weight} * bottom[c], divisor, reciprocal);
+      return divided(uint64_t{top_weight} * top[c] + uint64_t{bottom_weight} * bottom[c], divisor,
+                     reciprocal);
     };
     Four<T> result;
     result.set(0, colour(0));
@@ -44,18 +46,17 @@ class EstimatedQuotient {
   }
 
  private:
-  using Wide = std::conditional_t<sizeof(T) == 1, unsigned, uint64_t>;
   static constexpr unsigned one = std::numeric_limits<T>::max();
 
   /// `one` is odd, so there are no ties.
   [[nodiscard]] __device__ T over_one(unsigned sum) const { return (sum + halves_ * (one / 2)) / one; }
 
   /// Capped at `one`, up to which the estimate errs by less than 2^-4. With a reciprocal of 0, it is 0.
-  [[nodiscard]] __device__ T divided(Wide sum, unsigned divisor, float reciprocal) const {
+  [[nodiscard]] __device__ T divided(uint64_t sum, unsigned divisor, float reciprocal) const {
     constexpr float to_whole = 0x1p23F;
     const float estimate = fminf(fmaf(static_cast<float>(sum), reciprocal, halves_ == 0 ? 0 : 0.5F), one);
     const unsigned level = __float_as_uint(estimate + to_whole) - __float_as_uint(to_whole);
-    const Wide boundary = Wide{2 * level - halves_} * divisor + (level & if_odd_);
+    const uint64_t boundary = uint64_t{2 * level - halves_} * divisor + (level & if_odd_);
     return level - (level != 0 && 2 * sum < boundary ? 1 : 0);
   }
 
@@ -68,11 +69,11 @@ class EstimatedQuotient {
 const Registration estimated_quotient(Variant<CompositeProblem>{
     .info = {.name = "estimated-quotient",
              .idea = "A pixel an access; an estimate in f32 and one exact product do the dividing.",
-             .inputs = "u8 and u16",
+             .inputs = "u16",
              // The product corrects the reciprocal.
              .meant = {"inexact estimated_quotient.cu"}},
-    .accepts = has_integer_samples,
-    .run = run_by_fours<Types<Type::u8, Type::u16>, EstimatedQuotient>,
+    .accepts = [](const CompositeProblem& problem) { return problem.out.type == Type::u16; },
+    .run = run_by_fours<Types<Type::u16>, EstimatedQuotient>,
 });
 
 }  // namespace

@@ -4,48 +4,62 @@
 namespace pixelproof::packed_composite {
 namespace {
 
-constexpr int pixels = 4;
-using Tiles = GroupTiling<pixels, 2>;
-using Bytes = Group<uint8_t, 4 * pixels>;
+template <int channels>
+using Tiles = GroupTiling<vector_bytes / channels, 2>;
+using Bytes = Group<uint8_t, vector_bytes>;
 
-/// Four pixels. They are interleaved only when they are used, so that no load waits for another.
-template <bool planar>
+/// Sixteen bytes of pixels. They are interleaved only when they are used, so that no load waits for another.
+template <int channels, bool planar>
 class PixelRows {
  public:
   __device__ PixelRows(const Batch& batch, int image) : image_(batch.image(image)) {}
 
   [[nodiscard]] __device__ Bytes load(int64_t x, int y, int present) const {
-    if (!planar) return Bytes::load(row(y, 0) + 4 * x, 4 * present);
-    Bytes channels;
+    if (!planar) return Bytes::load(row(y, 0) + channels * x, channels * present);
+    Bytes planes;
 #pragma unroll
-    for (int c = 0; c < 4; ++c)
-      channels.word(c) = Group<uint8_t, pixels>::load(row(y, c) + x, present).word(0);
-    return channels;
+    for (int c = 0; c < channels; ++c) {
+      const Channel channel = Channel::load(row(y, c) + x, present);
+#pragma unroll
+      for (int i = 0; i < words; ++i) planes.word(c * words + i) = channel.word(i);
+    }
+    return planes;
   }
 
-  __device__ static Bytes interleaved(const Bytes& loaded) { return planar ? transposed(loaded) : loaded; }
+  __device__ static Bytes interleaved(const Bytes& loaded) {
+    if (!planar) return loaded;
+    Bytes result;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      result.word(i) = channels == 4
+                           ? gather_bytes(loaded.word(0), loaded.word(1), loaded.word(2), loaded.word(3), i)
+                           : __byte_perm(loaded.word(i / 2), loaded.word(2 + i / 2), 0x5140 + i % 2 * 0x2222);
+    }
+    return result;
+  }
 
   __device__ void store(int64_t x, int y, int present, const Bytes& bytes) const {
-    if (!planar) bytes.store(row(y, 0) + 4 * x, 4 * present);
+    if (!planar) bytes.store(row(y, 0) + channels * x, channels * present);
 #pragma unroll
-    for (int c = 0; planar && c < 4; ++c) {
-      Group<uint8_t, pixels> channel;
-      channel.word(0) = transposed(bytes).word(c);
+    for (int c = 0; planar && c < channels; ++c) {
+      Channel channel;
+#pragma unroll
+      for (int i = 0; i < words; ++i) {
+        // With four channels, interleaving is its own inverse.
+        channel.word(i) = channels == 4
+                              ? interleaved(bytes).word(c)
+                              : __byte_perm(bytes.word(2 * i), bytes.word(2 * i + 1), 0x6420 + c * 0x1111);
+      }
       channel.store(row(y, c) + x, present);
     }
   }
 
  private:
+  static constexpr int words = 4 / channels;  ///< Of each channel.
+  using Channel = Group<uint8_t, 4 * words>;
+
   [[nodiscard]] __device__ uint8_t* row(int y, int channel) const {
     return reinterpret_cast<uint8_t*>(image_.data + y * image_.row_pitch + channel * image_.plane_pitch);
-  }
-
-  __device__ static Bytes transposed(const Bytes& bytes) {
-    Bytes result;
-#pragma unroll
-    for (int i = 0; i < 4; ++i)
-      result.word(i) = gather_bytes(bytes.word(0), bytes.word(1), bytes.word(2), bytes.word(3), i);
-    return result;
   }
 
   ImageRecord image_;
@@ -55,11 +69,11 @@ struct Loaded {
   Bytes top, bottom;
 };
 
-template <class Pixels, bool planar>
-__global__ void composite_packed(CompositeProblem problem, Tiles tiling, Pixels combine) {
-  const PixelRows<planar> top(problem.top, tiling.plane());
-  const PixelRows<planar> bottom(problem.bottom, tiling.plane());
-  const PixelRows<planar> out(problem.out, tiling.plane());
+template <class Pixels, int channels, bool planar>
+__global__ void composite_packed(CompositeProblem problem, Tiles<channels> tiling, Pixels combine) {
+  const PixelRows<channels, planar> top(problem.top, tiling.plane());
+  const PixelRows<channels, planar> bottom(problem.bottom, tiling.plane());
+  const PixelRows<channels, planar> out(problem.out, tiling.plane());
   const ImageRecord size = problem.out.image(tiling.plane());
   tiling.for_each_group(
       size.width, size.height,
@@ -67,33 +81,42 @@ __global__ void composite_packed(CompositeProblem problem, Tiles tiling, Pixels 
         return Loaded{top.load(x, y, present), bottom.load(x, y, present)};
       },
       [&](int64_t x, int y, int present, const Loaded& loaded) {
-        const Bytes above = PixelRows<planar>::interleaved(loaded.top);
-        const Bytes below = PixelRows<planar>::interleaved(loaded.bottom);
+        const Bytes above = PixelRows<channels, planar>::interleaved(loaded.top);
+        const Bytes below = PixelRows<channels, planar>::interleaved(loaded.bottom);
         Bytes result;
 #pragma unroll
-        for (int i = 0; i < pixels; ++i) result.word(i) = combine(above.word(i), below.word(i));
+        for (int i = 0; i < 4; ++i)
+          result.word(i) = channels == 4 ? combine(above.word(i), below.word(i))
+                                         : combine.of_pairs(above.word(i), below.word(i));
         out.store(x, y, present, result);
       });
+}
+
+template <int channels>
+void run_with(const CompositeProblem& problem, Context& context) {
+  const Tiles<channels> tiling(problem.out, problem.out.images, 1);
+  with_alphas(problem, [&]<class Pixels>(Pixels combine) {
+    const bool planar = problem.out.layout == Layout::planar;
+    launch(context, tiling.shape(),
+           planar ? composite_packed<Pixels, channels, true> : composite_packed<Pixels, channels, false>,
+           problem, tiling, combine);
+  });
 }
 
 void run(const CompositeProblem& given, Context& context) {
   CompositeProblem problem = given;
   join_rows(problem.top, problem.bottom, problem.out);
-  const Tiles tiling(problem.out, problem.out.images, 1);
-  with_alphas(problem, [&]<class Pixels>(Pixels combine) {
-    const bool planar = problem.out.layout == Layout::planar;
-    launch(context, tiling.shape(), planar ? composite_packed<Pixels, true> : composite_packed<Pixels, false>,
-           problem, tiling, combine);
-  });
+  problem.out.channels == 4 ? run_with<4>(problem, context) : run_with<2>(problem, context);
 }
 
 const Registration packed(Variant<CompositeProblem>{
     .info = {.name = "packed",
-             .idea = "Four pixels an access; multiplies, or a corrected reciprocal, do the dividing.",
-             .inputs = "u8 with four channels, and no mask",
+             .idea = "Sixteen bytes an access; multiplies, or a corrected reciprocal, do the dividing.",
+             .inputs = "u8 with no mask",
              // The remainder corrects the reciprocal.
              .meant = {"inexact packed_pixels.cuh"}},
-    .accepts = has_byte_pixels,
+    .accepts =
+        [](const CompositeProblem& problem) { return problem.out.type == Type::u8 && !problem.masked; },
     .run = run,
 });
 

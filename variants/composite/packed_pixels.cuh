@@ -21,6 +21,16 @@ class PackedPixels {
         by_one_(one, parameters.rounding),
         by_one_squared_(one * one, parameters.rounding) {}
 
+  /// Two pixels of grey and alpha.
+  [[nodiscard]] __device__ unsigned of_pairs(unsigned top, unsigned bottom) const {
+    const auto pixel = [&](unsigned bytes) {
+      return operator()<true>(__byte_perm(top, 0, bytes), __byte_perm(bottom, 0, bytes));
+    };
+    return __byte_perm(pixel(0x1000), pixel(0x3222), 0x7430);
+  }
+
+  /// If it `is_grey`, the middle bytes mean nothing.
+  template <bool is_grey = false>
   __device__ unsigned operator()(unsigned top, unsigned bottom) const {
     const unsigned top_alpha = top >> 24;
     const unsigned bottom_alpha = bottom >> 24;
@@ -39,6 +49,7 @@ class PackedPixels {
       const auto colour = [&](int channel) {
         return over_one(lesser(weighted(channel, top_factor, bottom_factor), one * one));
       };
+      if (is_grey) return __byte_perm(colour(0), over_one(coverage), 0x7003);
       return gather_bytes(colour(0), colour(1), colour(2), over_one(coverage), 3);
     } else {
       const unsigned top_weight = top_factor * (alpha_in == Alpha::straight ? top_alpha : one);
@@ -49,6 +60,7 @@ class PackedPixels {
         return alpha_out == Alpha::straight ? divide(sum, greater(divisor, 1))
                                             : by_one_squared_.quotient(sum);
       };
+      if (is_grey) return __byte_perm(colour(0), over_one(coverage), 0x7000);
       return __byte_perm(__byte_perm(colour(0), colour(1), 0x40),
                          __byte_perm(colour(2), over_one(coverage), 0x70), 0x5410);
     }
