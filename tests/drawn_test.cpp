@@ -135,7 +135,7 @@ class DrawnContest : public testing::Test {
     return {};
   }
 
-  // Its variants are `per-sample` and then `row-spans`. It has one probe.
+  // Its variants are `per-sample` and then two others. It has one probe.
   Workload workload = RandomWorkload{"border", {{"top", "1"}}, Type::u8, {1}, 40, 30, 1}.named("drawn", {});
 };
 
