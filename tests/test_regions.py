@@ -93,3 +93,11 @@ def test_many_small_images_are_measured_by_small_blocks(rng):
     table = pp.measure(images, layout="nhwc")
     for name, right in {"min": np.min, "max": np.max, "sum": np.sum}.items():
         assert np.array_equal(table[name], right(images, axis=(1, 2)).ravel())
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_neighbours_whose_sum_would_round_keep_their_channels(channels):
+    """The default back end is the GPU, where there is one."""
+    image = (2.0 ** (np.arange(8 * channels) * 61 % 200 - 100)).astype("f4").reshape(1, 8, channels)
+    for variance in (False, True):
+        assert_same(pp.measure(image, variance=variance), pp.reference("measure", image, variance=variance))

@@ -330,9 +330,11 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, Held::may_round&& Held::terms >
   const Plane plane = measuring.problem.in.plane(tiling.plane());
   const UnitRows rows(measuring.problem.in, plane);
   const unsigned pixels = plane.width * plane.height;
-  const auto spill = [&](const Held& held, int way) {
-    BlockSums<Held>::add(held, rows.is_triple ? way : way & (plane.channels - 1), lane_rank(), layout);
+  const auto add_to = [&](int channel, const Held& held) {
+    BlockSums<Held>::add(held, channel, lane_rank(), layout);
   };
+  const int channel_bits = (plane.channels - 1) | (plane.channels - 1) >> 1;
+  const auto spill = [&](const Held& held, int way) { add_to(way & channel_bits, held); };
   tiling.for_each(pixels, 1, [&](Tile tile) {
     const auto share_of = [&](unsigned each_row, unsigned step) {
       return Share(rows.rows * each_row, step, pixels, tile.x, tiling.width());
@@ -347,14 +349,18 @@ __global__ void PIXELPROOF_BOUNDS(usual_threads, Held::may_round&& Held::terms >
 
     // Ways of one channel meet, then warps, and then lanes.
     Held held[] = {sums.of(0), sums.of(1), sums.of(2), sums.of(3)};
+    // Each channel is a constant here: ptxas 13.0 folds a choice by the number of channels wrongly.
     const auto join = [&](int way, int other) {
-      if (!held[way].try_to_add(held[other])) spill(held[other], other);
+      if (!held[way].try_to_add(held[other])) add_to(way, held[other]);
     };
-    if (plane.channels <= 2) join(0, 2), join(1, 3);
-    if (plane.channels == 1) join(0, 1);
+    if (plane.channels == 1) {
+      join(0, 1), join(0, 2), join(0, 3);
+    } else if (plane.channels == 2) {
+      join(0, 2), join(1, 3);
+    }
 #pragma unroll
     for (int way = 0; way < ways; ++way) {
-      if (way < plane.channels) spill(held[way], way);
+      if (way < plane.channels) add_to(way, held[way]);
     }
     __syncthreads();
     for (int channel = warp_rank(); channel < plane.channels; channel += block_threads() / warp_size)
