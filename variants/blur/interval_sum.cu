@@ -200,14 +200,23 @@ __device__ __attribute__((noinline)) void sum_exactly(const BlurProblem& problem
   __syncthreads();
   const int channels = plane.in.channels;
   const int pixels = warp_size + 1 - plane.window.width;
+  // A part is one channel of so many pixels. There are more parts than warps, so each warp takes an equal run
+  // of all their rows.
+  const int height = rows_of(plane, tiling, tile);
+  const int all_rows = ceil_div(outputs, pixels * channels) * channels * height;
+  const int share = ceil_div(all_rows, static_cast<int>(blockDim.x) / warp_size);
+  const int end = lesser((warp_rank() + 1) * share, all_rows);
 #pragma unroll 1
-  for (int part = warp_rank();; part += static_cast<int>(blockDim.x) / warp_size) {
+  for (int next = warp_rank() * share; next < end;) {
+    const int part = next / height;
+    const int top = next - part * height;
+    const int count = lesser(end - next, height - top);
+    next += count;
     const int across = over_channels(part, channels);
-    const int first = across * pixels * channels + part - across * channels;
-    if (first >= outputs) break;
-    const int own = first + lane_rank() * channels;
+    const int own = (across * pixels + lane_rank()) * channels + part - across * channels;
     const bool has_output = lane_rank() < pixels && own < outputs;
-    const uint64_t rows = joined_by_shuffles(all_lanes, has_output ? doubts[own] : 0,
+    const uint64_t run = ~uint64_t{0} >> (tallest_tile - count) << top;
+    const uint64_t rows = joined_by_shuffles(all_lanes, has_output ? doubts[own] & run : 0,
                                              [](uint64_t a, uint64_t b) { return a | b; });
     if (rows != 0) walk_limbs(plane, problem.border, {tile.x + own, tile.y}, has_output, rows, sources);
   }

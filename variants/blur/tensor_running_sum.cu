@@ -243,9 +243,11 @@ void run_strips(const BlurProblem& problem, Context& context) {
   const auto kernel = blur_tensor<Divider, segments>;
   const std::size_t shared = Ring<Bits, segments>::shared_bytes(window_height - 1);
   const int64_t resident = resident_blocks(context, kernel, warp_size, shared);
-  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles.
+  // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles. But aligned
+  // rows wait on memory, which serves short tiles faster.
+  const int usual = problem.in.alignment == vector_bytes ? 36 : 48 + 4 * window_height;
   const int height = strip_height(problem.out, width, resident, greater(ring_batch, window_height / 2),
-                                  greater(48 + 4 * window_height, window_height * window_height / 6));
+                                  greater(usual, window_height * window_height / 6));
   const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, ring_batch) * ring_batch);
   launch(context, {tiling.blocks(), warp_size, shared}, kernel, problem, tiling);
 }
