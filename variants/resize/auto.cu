@@ -23,7 +23,7 @@ bool has_few_outputs(const ResizeProblem& problem) {
   const int sparse = problem.in.type == Type::u8 ? 36 : (is_cubic ? 16 : 6);
   const std::int64_t pixels =
       std::int64_t{problem.picture(0).width} * problem.picture(0).height * problem.in.images;
-  return problem.in.pixels >= sparse * pixels || (!is_cubic && pixels * problem.in.channels < 1 << 16);
+  return problem.in.pixels >= sparse * pixels || pixels * problem.in.channels < 1 << 16;
 }
 
 /// Whole numbers have many ties, each of which `rolling-integer` divides apart.
