@@ -149,8 +149,15 @@ TEST_P(Api, BadPadsAndWeightsOnTheDeviceSetTheFlag) {
   const auto weights = array<Weights>({{values.data(), {1, 1}}});
   for (const std::string& variant : sound("border")) {
     const auto flag = array<std::uint32_t>({0});
-    border(in.view(Type::u8, 1), out.view(Type::u8, 2), {PerImage<Pads>::from_device(pads.data())},
-           options(flag.data(), variant));
+    const auto pad = [&] {
+      border(in.view(Type::u8, 1), out.view(Type::u8, 2), {PerImage<Pads>::from_device(pads.data())},
+             options(flag.data(), variant));
+    };
+    if (variant == "small-grid") {
+      EXPECT_TRUE(throws(ErrorKind::not_accepted, "one set of pads", pad));
+      continue;
+    }
+    pad();
     EXPECT_EQ(flag.values()[0], flag_bad_parameter);
   }
   const auto flag = array<std::uint32_t>({0});
