@@ -9,6 +9,7 @@
 
 #include "ops/sample_type.hpp"
 #include "variants/common/kernel.cuh"
+#include "variants/filter/lowest_bit.hpp"
 
 namespace pixelproof {
 
@@ -64,12 +65,6 @@ struct RollingWeights {
     return [last = columns[is_separable ? 0 : i] + height - 1, factor = is_separable ? across[i] : 1](int j) {
       return factor * last[-j];
     };
-  }
-
- private:
-  static int lowest_bit(double value) {
-    const auto bits = std::bit_cast<uint64_t>(value);
-    return static_cast<int>(bits >> 52 & 0x7ff) - 1075 + std::countr_zero(bits | uint64_t{1} << 52);
   }
 };
 

@@ -14,6 +14,7 @@
 #include "runtime/intrinsics.cuh"
 #include "variants/common/rounding.cuh"
 #include "variants/common/tiling.cuh"
+#include "variants/filter/lowest_bit.hpp"
 
 namespace pixelproof {
 
@@ -126,12 +127,7 @@ struct WideWeights {
   }
 
  private:
-  static int fraction_bits(double value) {
-    const auto bits = std::bit_cast<uint64_t>(value);
-    return value == 0
-               ? 0
-               : 1075 - static_cast<int>(bits >> 52 & 0x7ff) - std::countr_zero(bits | uint64_t{1} << 52);
-  }
+  static int fraction_bits(double value) { return value == 0 ? 0 : -lowest_bit(value); }
 };
 
 }  // namespace pixelproof
