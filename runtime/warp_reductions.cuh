@@ -1,4 +1,5 @@
-// Each of `lanes` gets the result over all their 32-bit integers. From sm_80 on, that is one instruction.
+// Each of `lanes` gets the result over all of them. For 32-bit integers from sm_80 on, that is one
+// instruction.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -25,6 +26,10 @@ __device__ T sum_among(unsigned lanes, T own) {
 #else
   return joined_by_shuffles(lanes, own, [](T a, T b) { return a + b; });
 #endif
+}
+
+__device__ inline double sum_among(unsigned lanes, double own) {
+  return joined_by_shuffles(lanes, own, [](double a, double b) { return a + b; });
 }
 
 template <class T>

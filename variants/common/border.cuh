@@ -54,6 +54,13 @@ __device__ uint4 constant_vector(const BorderRule& border, const Plane& plane, i
   return words;
 }
 
+/// `sample` counts from the row's start, and may be as far before it as a window reaches.
+__device__ inline int64_t pixel_under(int64_t sample, int channels) {
+  constexpr int lead = 1 << 10;
+  return static_cast<int64_t>(over_channels(static_cast<uint64_t>(sample + lead * channels), channels)) -
+         lead;
+}
+
 /// One column of samples of a plane, at any distance from it.
 template <class T>
 class Column {

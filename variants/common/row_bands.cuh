@@ -148,13 +148,10 @@ class RowBands {
     return reinterpret_cast<int*>(ring_ + depth * rows * shape_.row_bytes);
   }
 
-  /// Samples before the row's start count from this many pixels earlier.
-  static constexpr int64_t lead_pixels = 1 << 10;
-
   __device__ void map_columns() const {
 #pragma unroll 1
     for (int i = thread_rank(); i < bytes_; i += threads) {
-      const int64_t x = over_channels(corner_.x + i + lead_pixels * in_.channels, in_.channels) - lead_pixels;
+      const int64_t x = pixel_under(corner_.x + i, in_.channels);
       const int source = border_index(x, in_.width, border_.mode);
       moves()[i] = source == outside ? constant_column : static_cast<int>(source - x);
     }
@@ -173,8 +170,8 @@ class RowBands {
     const auto load = [&](int place) {
       const int move = moves()[place];
       if (move == constant_column || row.from == nullptr) {
-        const auto sample = static_cast<uint64_t>(corner_.x + place + lead_pixels * in_.channels);
-        const auto channel = static_cast<int>(sample - over_channels(sample, in_.channels) * in_.channels);
+        const int64_t sample = corner_.x + place;
+        const auto channel = static_cast<int>(sample - pixel_under(sample, in_.channels) * in_.channels);
         return border_value<uint8_t>(border_, in_.first_channel + channel);
       }
       const int64_t at = add_wide_product(place, move, in_.channels);

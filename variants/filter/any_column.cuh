@@ -15,13 +15,6 @@ __device__ void on_bits_of_size(int bytes, const Visit& visit) {
   }
 }
 
-/// `sample` counts from the row's start, and may be as far before it as a window reaches.
-__device__ inline int64_t pixel_under(int64_t sample, int channels) {
-  constexpr int lead = 1 << 10;
-  return static_cast<int64_t>(over_channels(static_cast<uint64_t>(sample + lead * channels), channels)) -
-         lead;
-}
-
 /// A `Column` of any type.
 struct AnyColumn {
   const std::byte* top;  ///< Null for a constant column.

@@ -29,10 +29,7 @@ __device__ inline double sum_over_warp(const WeightedPlane& plane, const uint8_t
         sum = first + k < window.height ? fma(weights[k], static_cast<double>(samples[k]), sum) : sum;
     }
   }
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2)
-    sum += __shfl_xor_sync(all_lanes, sum, distance);
-  return sum;
+  return sum_among(all_lanes, sum);
 }
 
 /// The result is below 2^8, and the problem has no delta.

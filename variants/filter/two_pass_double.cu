@@ -213,8 +213,7 @@ __device__ Extremes stage_weights(const WeightedPlane& plane, bool is_down) {
     all = {all.span.with(span_of(weight)), all.is_signed | (weight < 0 ? 1 : 0)};
     total += fabsf(weight);
   }
-  for (int distance = 1; distance < warp_size; distance *= 2)
-    total += __shfl_xor_sync(all_lanes, total, distance);
+  total = sum_among(all_lanes, total);
   all.span.high = total == 0 ? Span{}.high : (__double2hiint(total * (1 + 0x1p-40)) >> 20) - 1022;
   return all.over_warp();
 }
