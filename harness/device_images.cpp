@@ -4,12 +4,14 @@
 
 #include "ops/refuse.hpp"
 #include "runtime/device.hpp"
+#include "runtime/parallel.hpp"
 
 namespace pixelproof {
 namespace {
 constexpr std::int64_t guard_bytes = 256;  // Keeps the allocation's alignment.
 constexpr std::int64_t most_pixels = std::int64_t{1} << 40;
 constexpr int most_spacing = 1 << 16;
+constexpr std::int64_t run_bytes = 1 << 20;  // A smaller copy costs more to start than to make.
 
 /// The steps are in samples.
 void copy_samples(std::uint8_t* to, int to_step, const std::uint8_t* from, int from_step, Type type,
@@ -111,28 +113,56 @@ void DeviceImages::for_each_row(std::size_t index, Visit visit) const {
   }
 }
 
-void DeviceImages::upload(std::size_t index, const Image& image) {
-  const Extent& extent = extents_[index];
-  Buffer& buffer = buffers_[extent.buffer];
-  if (is_packed(index)) return buffer.upload(image.bytes.data(), image.bytes.size(), extent.start);
-  std::vector<std::uint8_t> laid_out(extent.bytes(image), poison_);
-  for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
-    copy_samples(&laid_out[at], 1, image.address(sample), extent.planes, image.type, extent.row_bytes);
+template <class Copy>
+void DeviceImages::for_each_run(Copy copy) const {
+  const std::size_t length =
+      ragged_ ? 1 : std::max<std::int64_t>(run_bytes / extents_.front().image_pitch, 1);
+  const std::size_t runs = (shapes_.size() + length - 1) / length;
+  for_each_in_parallel(runs, shapes_.front().byte_count(), [&](std::size_t run) {
+    const std::size_t first = run * length;
+    const std::size_t last = std::min(first + length, shapes_.size()) - 1;
+    copy(first, last + 1, extents_[last].start + extents_[last].bytes(shapes_[last]) - extents_[first].start);
   });
-  buffer.upload(laid_out.data(), laid_out.size(), extent.start);
 }
 
-Image DeviceImages::download(std::size_t index) const {
-  const Extent& extent = extents_[index];
-  Image image(shapes_[index]);
-  std::vector<std::uint8_t> laid_out(is_packed(index) ? 0 : extent.bytes(image));
-  std::vector<std::uint8_t>& landing = is_packed(index) ? image.bytes : laid_out;
-  buffers_[extent.buffer].download(landing.data(), landing.size(), extent.start);
-  if (is_packed(index)) return image;
-  for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
-    copy_samples(image.address(sample), extent.planes, &laid_out[at], 1, image.type, extent.row_bytes);
+void DeviceImages::upload(const std::function<const Image&(std::size_t)>& image_at) {
+  for_each_run([&](std::size_t first, std::size_t end, std::int64_t bytes) {
+    const Extent& extent = extents_[first];
+    Buffer& buffer = buffers_[extent.buffer];
+    if (end == first + 1 && is_packed(first))
+      return buffer.upload(image_at(first).bytes.data(), bytes, extent.start);
+    std::vector<std::uint8_t> laid_out(bytes, poison_);
+    for (std::size_t index = first; index < end; ++index) {
+      const Image& image = image_at(index);
+      std::uint8_t* start = &laid_out[extents_[index].start - extent.start];
+      for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
+        copy_samples(start + at, 1, image.address(sample), extent.planes, image.type, extent.row_bytes);
+      });
+    }
+    buffer.upload(laid_out.data(), bytes, extent.start);
   });
-  return image;
+}
+
+void DeviceImages::download(const std::function<void(std::size_t, Image)>& take) const {
+  for_each_run([&](std::size_t first, std::size_t end, std::int64_t bytes) {
+    const Extent& extent = extents_[first];
+    const Buffer& buffer = buffers_[extent.buffer];
+    if (end == first + 1 && is_packed(first)) {
+      Image image(shapes_[first]);
+      buffer.download(image.bytes.data(), bytes, extent.start);
+      return take(first, std::move(image));
+    }
+    std::vector<std::uint8_t> laid_out(bytes);
+    buffer.download(laid_out.data(), bytes, extent.start);
+    for (std::size_t index = first; index < end; ++index) {
+      Image image(shapes_[index]);
+      const std::uint8_t* start = &laid_out[extents_[index].start - extent.start];
+      for_each_row(index, [&](std::int64_t sample, std::int64_t at) {
+        copy_samples(image.address(sample), extent.planes, start + at, 1, image.type, extent.row_bytes);
+      });
+      take(index, std::move(image));
+    }
+  });
 }
 
 void DeviceImages::poison() {

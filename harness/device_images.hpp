@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,8 +20,9 @@ class DeviceImages {
   [[nodiscard]] Images images() const { return as(shapes_.front().type); }
   [[nodiscard]] std::span<const Buffer> buffers() const { return buffers_; }
 
-  void upload(std::size_t index, const Image& image);
-  [[nodiscard]] Image download(std::size_t index) const;
+  /// Both call their function once for each image, and from several threads if the images are large.
+  void upload(const std::function<const Image&(std::size_t)>& image_at);
+  void download(const std::function<void(std::size_t, Image)>& take) const;
   void poison();
   /// Where a byte outside the images no longer holds the poison.
   [[nodiscard]] std::optional<std::string> stray_write() const;
@@ -43,6 +45,10 @@ class DeviceImages {
   /// Calls `visit(first sample, byte)` for each row of each plane, with its place in the image's extent.
   template <class Visit>
   void for_each_row(std::size_t index, Visit visit) const;
+  /// Calls `copy(first, end, bytes)` for each run of images that travel together, with the bytes that it
+  /// spans.
+  template <class Copy>
+  void for_each_run(Copy copy) const;
 
   std::vector<Shape> shapes_;
   Layout layout_;

@@ -1,12 +1,12 @@
 #include "harness/stage.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "harness/contracts.hpp"
 #include "ops/refuse.hpp"
 #include "runtime/device.hpp"
-#include "runtime/parallel.hpp"
 
 namespace pixelproof {
 namespace {
@@ -42,8 +42,7 @@ Stage::Stage(const Case& test, Stream stream, std::uint8_t poison)
     DeviceImages& images =
         inputs_.emplace_back(shapes, input > 0 && op_.takes_planes ? Layout::interleaved : placement.layout,
                              placement.inputs, stream, input_poison(poison));
-    for_each_in_parallel(shapes.size(), shapes.front().byte_count(),
-                         [&](std::size_t item) { images.upload(item, test.items[item].inputs[input]); });
+    images.upload([&](std::size_t item) -> const Image& { return test.items[item].inputs[input]; });
   }
   for (std::size_t item = 0; item < shapes.size(); ++item) shapes[item] = op_.output_shape(test.job(item));
   output_type_ = shapes.front().type;
@@ -111,9 +110,9 @@ std::vector<Answer> Stage::answers() const {
   if (counts_.size() != 0)
     counts_.download(counts.data(), counts_.size() - 2 * count_guard_bytes, count_guard_bytes);
   if (test_.placement.in_place || !output_.empty()) {
-    for_each_in_parallel(answers.size(), test_.first_input().byte_count(), [&](std::size_t item) {
-      answers[item] = {written().download(item), {}, counts[item]};
-      answers[item].image.type = output_type_;
+    written().download([&](std::size_t item, Image image) {
+      image.type = output_type_;
+      answers[item] = {std::move(image), {}, counts[item]};
     });
   }
   if (table_.size() != 0) op_.table->bins != nullptr ? read_bins(answers) : read_table(answers);
@@ -173,9 +172,11 @@ std::optional<std::string> Stage::damage() const {
   }
   for (std::size_t input = test_.placement.in_place ? 1 : 0; input < inputs_.size(); ++input) {
     if (const auto where = inputs_[input].stray_write()) return "it writes beside an input, at " + *where;
-    for (std::size_t item = 0; item < test_.items.size(); ++item) {
-      if (inputs_[input].download(item) != test_.items[item].inputs[input]) return "it changes an input";
-    }
+    std::atomic<bool> is_changed = false;
+    inputs_[input].download([&](std::size_t item, const Image& image) {
+      if (image != test_.items[item].inputs[input]) is_changed = true;
+    });
+    if (is_changed) return "it changes an input";
   }
   return std::nullopt;
 }

@@ -107,6 +107,25 @@ TEST_F(LargeOutputs, ABatchComesBackFromTheDeviceInOrder) {
   EXPECT_TRUE(Stage(in_place, Backend::sim, 0).answers() == right());
 }
 
+TEST(ManySmallImages, TravelTogetherAndKeepTheirPlaces) {
+  Case test = RandomWorkload{.op = "convert", .channels = {3}, .width = 61, .height = 7, .images = 1700}
+                  .named("", Suite::full)
+                  .make();
+  const std::vector<Answer> right = reference_answers(test);
+  for (const Layout layout : {Layout::interleaved, Layout::planar}) {
+    for (const Arrangement& arrangement : {Arrangement{}, {.offset = 3, .padding = 5, .bottom_up = true}}) {
+      test.placement = {layout, arrangement};
+      Stage stage(test, Backend::sim, 0xcd);
+      stage.run({});
+      EXPECT_TRUE(stage.answers() == right);
+      EXPECT_EQ(stage.damage(), std::nullopt);
+      test.items.back().inputs.front().bytes.back() ^= 1;
+      EXPECT_EQ(stage.damage(), "it changes an input");
+      test.items.back().inputs.front().bytes.back() ^= 1;
+    }
+  }
+}
+
 TEST(Threads, AnErrorReachesTheCaller) {
   const auto work = [](std::size_t index) {
     if (index == 5) throw Error(ErrorKind::device_failure, "the sixth fails");
