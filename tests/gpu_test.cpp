@@ -10,6 +10,7 @@
 #include "bench/workload.hpp"
 #include "harness/patterns.hpp"
 #include "harness/stage.hpp"
+#include "proptests/generate/classes.hpp"
 #include "proptests/judge/campaign.hpp"
 #include "proptests/properties.hpp"
 #include "runtime/hash.hpp"
@@ -67,14 +68,22 @@ TEST_F(Gpu, TenTimesThePixelsCostAtMostTwelveTimesTheTimeAndTenTimesTheScratch) 
 class Sanitized : public testing::TestWithParam<std::string> {};
 
 constexpr std::size_t sanitized_cases = 12;
+constexpr std::size_t cases_across_tiles = 2;
+constexpr std::size_t draws_across_tiles = 100;           // Some variants take small images alone.
+constexpr std::int64_t most_taps_across_tiles = 17 * 17;  // racecheck is slow.
 
 std::vector<Case> cases_taken(const Operator& op, const VariantInfo& info, Backend backend) {
   std::vector<Case> taken;
   for (std::size_t index = 0; index < 100 * sanitized_cases && taken.size() < sanitized_cases; ++index) {
     Case test;
-    with_draw(2, op.name, index, [&](Draw& draw) { test = properties_of(op.name).generate(draw); });
+    with_draw(2, op.name, index, [&](Draw& draw) {
+      draw.tile_scale = taken.size() < cases_across_tiles && index < draws_across_tiles ? 1 : 0;
+      draw.whole_vectors = index % 2 == 1;
+      test = properties_of(op.name).generate(draw);
+    });
     test = aimed(test, info.aim, index);
-    if (accepted_by(test, {info.name}, backend).front()) taken.push_back(test);
+    if (!accepted_by(test, {info.name}, backend).front()) continue;
+    if (!spans_tiles(test) || largest_window_area(test) <= most_taps_across_tiles) taken.push_back(test);
   }
   return taken;
 }
