@@ -245,7 +245,8 @@ void run_strips(const BlurProblem& problem, Context& context) {
   const int64_t resident = resident_blocks(context, kernel, warp_size, shared);
   // Each tile first reads a window's height of rows for nothing, so tall windows want tall tiles. But aligned
   // rows wait on memory, which serves short tiles faster.
-  const int usual = problem.in.alignment == vector_bytes ? 36 : 48 + 4 * window_height;
+  const int usual_if_aligned = window_height <= 5 ? 16 : 36;
+  const int usual = problem.in.alignment == vector_bytes ? usual_if_aligned : 48 + 4 * window_height;
   const int height = strip_height(problem.out, width, resident, greater(ring_batch, window_height / 2),
                                   greater(usual, window_height * window_height / 6));
   const Tiling tiling = Tiling::of_samples(problem.out, width, ceil_div(height, ring_batch) * ring_batch);
