@@ -25,6 +25,7 @@ std::vector<Workload> color_workloads() {
       decode.with({{"from", "i420"}, {"chroma", "center"}}).named("color-i420-rgb-center", Suite::full),
       encode.with({{"chroma", "left"}}).named("color-rgb-nv12-left", Suite::full)};
   all.front().refit = to_whole_frames;
+  all[0].for_peers = all[2].for_peers = {{"range", "full"}};  // CV-CUDA's BT.709 has no other.
 
   RandomWorkload planar = decode.with({});
   planar.placement.output_layout = Layout::planar;

@@ -23,8 +23,8 @@ std::vector<Workload> resize_workloads() {
   const RandomWorkload half = from(3840, 2160, 16, {{"size", "1920x1080"}});
   const RandomWorkload odd = half.with({{"size", "2731x1537"}});
   const RandomWorkload twice = from(1920, 1080, 16, {{"size", "3840x2160"}});
-  const RandomWorkload thumbnail =
-      from(1920, 1080, 64, {{"size", "224"}, {"antialias", ""}, {"edge", "drop"}});
+  RandomWorkload thumbnail = from(1920, 1080, 64, {{"size", "224"}, {"antialias", ""}, {"edge", "drop"}});
+  thumbnail.for_peers = {{"edge", "clamp"}};
   RandomWorkload letterbox =
       from(1280, 720, 64, {{"size", "640"}, {"fit", ""}, {"value", "114"}, {"std", "255"}, {"to", "f32"}});
   letterbox.placement.output_layout = Layout::planar;

@@ -6,6 +6,7 @@ from typing import Any
 import cupy
 import cvcuda
 
+from .._contract import LARGEST_SIDE, Contract
 from .._libraries import Array
 from .._run import Prepared
 from . import adapters_for, odd_sides
@@ -133,12 +134,21 @@ def label(mask: Array, stats: bool, out: Array) -> Prepared:
     )
 
 
-def resize(images: Array, size: Pair, filter: str, out: Array) -> Prepared:
-    return prepared(cvcuda.resize_into, tensor(out), tensor(images), getattr(cvcuda.Interp, filter.upper()))
+def resize_linear(images: Array, size: Pair, out: Array) -> Prepared:
+    return prepared(cvcuda.resize_into, tensor(out), tensor(images), cvcuda.Interp.LINEAR)
+
+
+def resize_area(images: Array, size: Pair, out: Array) -> Prepared:
+    return prepared(cvcuda.resize_into, tensor(out), tensor(images), cvcuda.Interp.AREA)
 
 
 def resize_cubic(images: Array, size: Pair, out: Array) -> Prepared:
-    return resize(images, size, "cubic", out)
+    return prepared(cvcuda.resize_into, tensor(out), tensor(images), cvcuda.Interp.CUBIC)
+
+
+def hq_resize(images: Array, size: Pair, filter: str, out: Array) -> Prepared:
+    options = {"interpolation": getattr(cvcuda.Interp, filter.upper()), "antialias": True}
+    return prepared(cvcuda.hq_resize_into, tensor(out), tensor(images), **options)
 
 
 def pillow_resize(images: Array, size: Pair, filter: str, out: Array) -> Prepared:
@@ -154,11 +164,22 @@ def adv_cvt_color(frames: Array, from_: str, into: str, matrix: str, out: Array)
 
 
 def cvt_color(frames: Array, out: Array) -> Prepared:
+    return prepared(cvcuda.cvtcolor_into, tensor(out), tensor(frames), cvcuda.ColorConversion.YUV2RGB_NV12)
+
+
+def cvt_color_gray(frames: Array, out: Array) -> Prepared:
     return prepared(cvcuda.cvtcolor_into, tensor(out), tensor(frames), cvcuda.ColorConversion.RGB2GRAY)
+
+
+def histogram(images: Array) -> Prepared:
+    counts = cupy.empty((len(images), 256, 1), "i4")
+    into = prepared(cvcuda.histogram_into, cvcuda.as_tensor(counts, "HWC"), tensor(images))
+    return Prepared(into.call, lambda _: counts)
 
 
 adapter = adapters_for("cvcuda", f"CV-CUDA {cvcuda.__version__}", arrays="cupy", channels=[1, 3, 4])
 COMMON_TYPES = ["u8", "u16", "s16", "f32"]
+TWO_BY_TWO_OR_MORE = Contract(width=range(2, LARGEST_SIDE), height=range(2, LARGEST_SIDE))
 ADAPTERS = [
     adapter("blur", average_blur, takes="tensor", size=odd_sides),
     adapter("blur", average_blur_var_shape, takes="list", size=odd_sides),
@@ -170,7 +191,11 @@ ADAPTERS = [
     adapter("filter", conv2d, takes="list"),
     adapter("gaussian", gaussian, takes="tensor", types=COMMON_TYPES, finite=True),
     adapter("label", label, types="u8", connectivity=4, join="equal"),
-    adapter("resize", resize, takes="tensor", types=COMMON_TYPES, filter=["linear", "area"]),
+    adapter("resize", resize_linear, takes="tensor", types=COMMON_TYPES, contract=TWO_BY_TWO_OR_MORE),
+    adapter("resize", resize_area, takes="tensor", types=COMMON_TYPES, filter="area"),
+    adapter(
+        "resize", hq_resize, takes="tensor", types=COMMON_TYPES, filter=["linear", "cubic"], antialias=True
+    ),
     adapter("resize", resize_cubic, takes="tensor", types=COMMON_TYPES, filter="cubic", cubic=-0.75),
     adapter(
         "resize",
@@ -189,7 +214,9 @@ ADAPTERS = [
         from_=["rgb", "nv12"],
         into=["rgb", "nv12"],
         matrix=["bt601", "bt709"],
-        range="limited",
+        range="full",
     ),
-    adapter("color", cvt_color, takes="tensor", from_="rgb", into="gray", matrix="bt601"),
+    adapter("color", cvt_color, takes="tensor", from_="nv12", into="rgb", matrix="bt601", range="limited"),
+    adapter("color", cvt_color_gray, takes="tensor", from_="rgb", into="gray", matrix="bt601"),
+    adapter("histogram", histogram, takes="tensor", types="u8", channels=1),
 ]
