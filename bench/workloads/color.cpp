@@ -13,6 +13,7 @@ void to_whole_frames(Case& test) {
 std::vector<Workload> color_workloads() {
   const RandomWorkload video{"color", {{"matrix", "bt709"}, {"range", "limited"}}, Type::u8, {3}};
   const RandomWorkload encode = video.with({{"from", "rgb"}, {"into", "nv12"}});
+  const RandomWorkload gray{"color", {{"from", "rgb"}, {"into", "gray"}, {"matrix", "bt601"}}, Type::u8, {3}};
   RandomWorkload decode = video.with({{"from", "nv12"}, {"into", "rgb"}});
   decode.channels = {1};
   decode.height = decode.height / 2 * 3;
@@ -20,8 +21,7 @@ std::vector<Workload> color_workloads() {
       decode.named("color-nv12-rgb", Suite::quick),
       decode.with({{"chroma", "left"}}).named("color-nv12-rgb-left", Suite::headline),
       encode.named("color-rgb-nv12", Suite::headline),
-      RandomWorkload{"color", {{"from", "rgb"}, {"into", "gray"}}, Type::u8, {3}}.named("color-gray",
-                                                                                        Suite::headline),
+      gray.named("color-gray", Suite::headline),
       decode.with({{"from", "i420"}, {"chroma", "center"}}).named("color-i420-rgb-center", Suite::full),
       encode.with({{"chroma", "left"}}).named("color-rgb-nv12-left", Suite::full)};
   all.front().refit = to_whole_frames;

@@ -23,6 +23,8 @@ std::vector<Workload> resize_workloads() {
   const RandomWorkload half = from(3840, 2160, 16, {{"size", "1920x1080"}});
   const RandomWorkload odd = half.with({{"size", "2731x1537"}});
   const RandomWorkload twice = from(1920, 1080, 16, {{"size", "3840x2160"}});
+  RandomWorkload cubic = twice.with({{"filter", "cubic"}});
+  cubic.for_peers = {{"cubic", "-0.75"}};
   RandomWorkload thumbnail = from(1920, 1080, 64, {{"size", "224"}, {"antialias", ""}, {"edge", "drop"}});
   thumbnail.for_peers = {{"edge", "clamp"}};
   RandomWorkload letterbox =
@@ -32,7 +34,7 @@ std::vector<Workload> resize_workloads() {
       half.named("resize-linear-half", Suite::quick),
       twice.named("resize-linear-2x", Suite::headline),
       odd.named("resize-linear-odd", Suite::headline),
-      twice.with({{"filter", "cubic"}}).named("resize-cubic-2x", Suite::headline),
+      cubic.named("resize-cubic-2x", Suite::headline),
       half.with({{"size", "960x540"}, {"filter", "area"}}).named("resize-area-quarter", Suite::headline),
       thumbnail.named("resize-aa-linear-224", Suite::headline),
       thumbnail.with({{"filter", "cubic"}}).named("resize-aa-cubic-224", Suite::headline),

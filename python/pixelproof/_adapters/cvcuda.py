@@ -179,7 +179,7 @@ def histogram(images: Array) -> Prepared:
 
 adapter = adapters_for("cvcuda", f"CV-CUDA {cvcuda.__version__}", arrays="cupy", channels=[1, 3, 4])
 COMMON_TYPES = ["u8", "u16", "s16", "f32"]
-TWO_BY_TWO_OR_MORE = Contract(width=range(2, LARGEST_SIDE), height=range(2, LARGEST_SIDE))
+TWO_BY_TWO_OR_MORE = Contract(width=range(2, LARGEST_SIDE + 1), height=range(2, LARGEST_SIDE + 1))
 ADAPTERS = [
     adapter("blur", average_blur, takes="tensor", size=odd_sides),
     adapter("blur", average_blur_var_shape, takes="list", size=odd_sides),
