@@ -1,5 +1,7 @@
 #include "bench/contestant.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 namespace pixelproof {
@@ -8,9 +10,10 @@ OutputCheck::Result Contestant::try_out() {
   if (visitor != nullptr) {
     visit.work();
     call.variant = visitor->info.name;
-    if (first_answers.empty()) return arena->check.judge(first_answers = visit.answers(), standard());
-    const std::vector<Answer> answers = visit.answers();
-    return answers == first_answers ? check : arena->check.judge(answers, standard());
+    const auto earlier = std::exchange(answers, std::make_shared<const std::vector<Answer>>(visit.answers()));
+    if (earlier && *earlier == *answers) return check;
+    answers_hash = std::async(std::launch::async, [got = answers] { return hash_of(*got); });
+    return arena->check.compare(*answers, standard(), check.hash + 1);  // Unlike the earlier output's.
   }
   arena->stage.poison_outputs();
   call = arena->stage.run({.variant = info.name, .scratch = {scratch.data(), scratch.size()}});
@@ -32,7 +35,7 @@ Json Contestant::describe(const std::optional<OutputCheck::Result>& again) const
            {"note", info.note},
            {"chosen", call.variant},
            {"scratch_bytes", call.scratch_bytes},
-           {"output_hash", fmt::format("{:016x}", last.hash)},
+           {"output_hash", fmt::format("{:016x}", visitor != nullptr ? answers_hash.get() : last.hash)},
            {"check", judged ? "exact" : "not judged"}};
   if (again) row["repeated"] = repeated;
   if (worse.difference) {

@@ -1,6 +1,8 @@
 // One row of a contest: what runs, and how its output fares.
 #pragma once
 
+#include <future>
+
 #include "bench/contest.hpp"
 #include "bench/output_check.hpp"
 
@@ -28,8 +30,9 @@ struct Contestant {
   Buffer scratch{};
   CallInfo call{};
   OutputCheck::Result check{};
-  std::vector<Answer> first_answers{};  ///< A visitor's.
-  bool hashed_only = false;             ///< How far its output is from the right one is not worked out.
+  std::shared_ptr<const std::vector<Answer>> answers{};  ///< A visitor's latest.
+  std::shared_future<std::uint64_t> answers_hash{};  ///< It takes seconds, so other work goes on meanwhile.
+  bool hashed_only = false;  ///< How far its output is from the right one is not worked out.
 
   [[nodiscard]] std::string row_name() const { return (info.role == Role::peer ? "peer-" : "") + info.name; }
   /// What another library would do inside a capture is not documented.

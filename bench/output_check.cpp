@@ -35,12 +35,6 @@ OutputCheck::Result OutputCheck::compare(const std::vector<Answer>& got, Accurac
   return {hash, difference, within_bound.get() || !difference};
 }
 
-OutputCheck::Result OutputCheck::judge(const std::vector<Answer>& got, Accuracy claim) {
-  const std::uint64_t hash = hash_of(got);
-  if (!judged_.contains({hash, claim})) judged_[{hash, claim}] = compare(got, claim, hash);
-  return judged_.at({hash, claim});
-}
-
 OutputCheck::Result OutputCheck::judge(Accuracy claim) {
   Result result{hash()};
   if (result.hash == right_hash_) return result;

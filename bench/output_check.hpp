@@ -26,12 +26,10 @@ class OutputCheck {
   /// Of what the stage's output holds now.
   std::uint64_t hash();
   [[nodiscard]] bool is_right(std::uint64_t hash) const { return hash == right_hash_; }
-  /// Judges an output that was made elsewhere.
-  Result judge(const std::vector<Answer>& got, Accuracy claim);
-
- private:
+  /// Judges an output on the host. The result carries `hash`.
   [[nodiscard]] Result compare(const std::vector<Answer>& got, Accuracy claim, std::uint64_t hash) const;
 
+ private:
   const Case& test_;
   Stage& stage_;
   Stopwatch& stopwatch_;

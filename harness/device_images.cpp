@@ -170,22 +170,46 @@ void DeviceImages::poison() {
     device(stream_.backend).fill(buffer.data(), poison_, buffer.size(), stream_.handle);
 }
 
+std::optional<std::int64_t> DeviceImages::stray_between(const Buffer& buffer, std::int64_t from,
+                                                        std::int64_t to, std::size_t first,
+                                                        std::size_t end) const {
+  std::vector<std::uint8_t> bytes(to - from);
+  if (bytes.empty()) return std::nullopt;
+  buffer.download(bytes.data(), bytes.size(), from);
+  for (std::size_t index = first; index < end; ++index) {
+    for_each_row(index, [&](std::int64_t /*sample*/, std::int64_t at) {
+      std::memset(&bytes[extents_[index].start + at - from], poison_, extents_[index].row_bytes);
+    });
+  }
+  // Bytes that each equal the next are all alike, which `memcmp` sees far sooner than a search.
+  if (bytes.front() == poison_ && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0)
+    return std::nullopt;
+  return std::ranges::find_if(bytes, [&](std::uint8_t byte) { return byte != poison_; }) - bytes.begin() +
+         from;
+}
+
+std::optional<std::int64_t> DeviceImages::stray_byte(const Buffer& buffer, std::size_t first,
+                                                     std::size_t end) const {
+  const auto size = static_cast<std::int64_t>(buffer.size());
+  const std::int64_t image_bytes = shapes_[first].byte_count();
+  if (!is_packed(first) || image_bytes < run_bytes) return stray_between(buffer, 0, size, first, end);
+  // Large images with no padding inside them need not be fetched.
+  std::int64_t from = 0;
+  for (std::size_t index = first; index < end; ++index) {
+    if (const auto stray = stray_between(buffer, from, extents_[index].start, index, index)) return stray;
+    from = extents_[index].start + image_bytes;
+  }
+  return stray_between(buffer, from, size, end, end);
+}
+
 std::optional<std::string> DeviceImages::stray_write() const {
-  std::size_t index = 0;
-  for (const Buffer& buffer : buffers_) {
-    std::vector<std::uint8_t> bytes(buffer.size());
-    buffer.download(bytes.data(), bytes.size());
-    const Extent& first = extents_[index];
-    for (; index < extents_.size() && extents_[index].buffer == first.buffer; ++index) {
-      for_each_row(index, [&](std::int64_t /*sample*/, std::int64_t at) {
-        std::memset(&bytes[extents_[index].start + at], poison_, extents_[index].row_bytes);
-      });
+  const std::size_t per_buffer = shapes_.size() / buffers_.size();
+  for (std::size_t first = 0; first < shapes_.size(); first += per_buffer) {
+    const Extent& extent = extents_[first];
+    if (const auto stray = stray_byte(buffers_[extent.buffer], first, first + per_buffer)) {
+      return fmt::format("byte {} from its start, where rows are {} bytes long and {} apart",
+                         *stray - extent.start, extent.row_bytes, extent.row_pitch);
     }
-    // Bytes that each equal the next are all alike, which `memcmp` sees far sooner than a search.
-    if (bytes.front() == poison_ && std::memcmp(bytes.data(), &bytes[1], bytes.size() - 1) == 0) continue;
-    const auto stray = std::ranges::find_if(bytes, [&](std::uint8_t byte) { return byte != poison_; });
-    return fmt::format("byte {} from its start, where rows are {} bytes long and {} apart",
-                       stray - bytes.begin() - first.start, first.row_bytes, first.row_pitch);
   }
   return std::nullopt;
 }

@@ -49,6 +49,13 @@ class DeviceImages {
   /// spans.
   template <class Copy>
   void for_each_run(Copy copy) const;
+  /// The first byte of a buffer that has lost its poison, outside the images `first` to `end` - 1.
+  [[nodiscard]] std::optional<std::int64_t> stray_byte(const Buffer& buffer, std::size_t first,
+                                                       std::size_t end) const;
+  /// Likewise among the bytes `from` to `to` - 1, which hold those images whole.
+  [[nodiscard]] std::optional<std::int64_t> stray_between(const Buffer& buffer, std::int64_t from,
+                                                          std::int64_t to, std::size_t first,
+                                                          std::size_t end) const;
 
   std::vector<Shape> shapes_;
   Layout layout_;

@@ -122,6 +122,28 @@ TEST(Drawn, EachOperatorsContestEndsInAnEntry) {
   }
 }
 
+TEST(Visitors, AreJudgedAndHashedByWhatTheyLastGave) {
+  const Workload workload = RandomWorkload{"blur", {{"size", "3"}}, Type::u8, {1}, 40, 30, 2}.named("b", {});
+  const std::vector<Answer> right = reference_answers(workload.make());
+  std::vector<Answer> wrong = right;
+  wrong.back().image.bytes.back() ^= 8;
+  const auto row_of = [&](const std::vector<Answer>& first, const std::vector<Answer>& second) {
+    int calls = 0;
+    const Visitor visitor{{.name = "theirs", .role = Role::peer}, true, [&](const Case& /*test*/) {
+                            return Visitor::Entry{[] {}, [&] { return calls++ == 0 ? first : second; }};
+                          }};
+    SimulatedStopwatch watch;
+    const Json row = run_contest(workload, Prepared(workload), {{"auto"}, false, {visitor}}, watch).back();
+    EXPECT_EQ(row.at("output_hash"), fmt::format("{:016x}", hash_of(second)));
+    return std::pair<std::string, bool>(row.at("check"), row.at("repeated"));
+  };
+  using Fared = std::pair<std::string, bool>;
+  EXPECT_EQ(row_of(right, right), Fared("exact", true));
+  EXPECT_EQ(row_of(wrong, wrong), Fared("wrong", true));
+  EXPECT_EQ(row_of(right, wrong), Fared("wrong", false));
+  EXPECT_EQ(row_of(wrong, right), Fared("wrong", false));
+}
+
 class DrawnContest : public testing::Test {
  protected:
   DrawnContest() { workload.drawn = Drawn{"noise", "again", {}}; }

@@ -6,6 +6,7 @@
 #include "bench/workload.hpp"
 #include "harness/compare/compare.hpp"
 #include "harness/stage.hpp"
+#include "runtime/device.hpp"
 #include "runtime/parallel.hpp"
 #include "tests/helpers.hpp"
 
@@ -105,6 +106,28 @@ TEST_F(LargeOutputs, ABatchComesBackFromTheDeviceInOrder) {
   in_place.flags = {};
   in_place.placement.in_place = true;
   EXPECT_TRUE(Stage(in_place, Backend::sim, 0).answers() == right());
+}
+
+TEST(LargeImages, ShowAStrayWriteInEveryGap) {
+  constexpr std::int64_t image_bytes = 1 << 20;
+  for (const bool ragged : {false, true}) {
+    for (const Arrangement& arrangement : {Arrangement{.ragged = ragged}, {.ragged = ragged, .padding = 3}}) {
+      DeviceImages images({2, {Type::u8, image_bytes, 1, 1}}, Layout::interleaved, arrangement, Backend::sim,
+                          0xcd);
+      const Buffer& buffer = images.buffers().back();
+      const auto found_at = [&](std::int64_t at) {
+        images.poison();
+        device(Backend::sim).fill(buffer.data() + at, 0, 1, nullptr);
+        return images.stray_write().has_value();
+      };
+      constexpr std::int64_t guard = 256;
+      const auto size = static_cast<std::int64_t>(buffer.size());
+      for (const std::int64_t at : {std::int64_t{0}, guard - 1, size - guard, size - 1})
+        EXPECT_TRUE(found_at(at)) << at;
+      for (const std::int64_t at : {guard, size - guard - 1}) EXPECT_FALSE(found_at(at)) << at;
+      EXPECT_EQ(found_at(guard + image_bytes), ragged || arrangement.padding != 0);
+    }
+  }
 }
 
 TEST(ManySmallImages, TravelTogetherAndKeepTheirPlaces) {
