@@ -6,13 +6,13 @@ import re
 from conftest import ROOT
 
 
-def shares_in(*patterns):
-    times = {
-        (row["workload"], row["variant"]): row.get("real_time")
-        for pattern in patterns
-        for path in (ROOT / "reports").glob(pattern)
-        for row in json.loads(path.read_text())["benchmarks"]
-    }
+def published(name):
+    return json.loads((ROOT / "reports/results" / name).read_text())
+
+
+def headline_shares():
+    rows = published("headline.json")["benchmarks"]
+    times = {(row["workload"], row["variant"]): row.get("real_time") for row in rows}
     return {name: 100 * times[name, "copy"] / time for (name, who), time in times.items() if who == "auto"}
 
 
@@ -44,7 +44,7 @@ def assert_shares(shares, names, cell):
 
 
 def test_the_readme_gives_the_published_shares():
-    shares = shares_in("results/headline.json", "results/beside-peers.json")
+    shares = headline_shares()
     for row in rows_with("share of a copy", "README.md"):
         assert_shares(shares, names_in(row), row["share of a copy"])
 
@@ -58,3 +58,8 @@ def test_the_readme_claims_the_leads_of_the_report():
         measured, peer = reported[name].split("× ")  # noqa: RUF001
         assert lead == measured
         assert peer.startswith(library.lower().replace("-", ""))
+
+
+def test_the_published_results_are_of_one_commit():
+    paths = (ROOT / "reports/results").glob("*.json")
+    assert len({published(path.name)["context"]["commit"] for path in paths}) == 1

@@ -109,7 +109,7 @@ def checked_in(runs: list[Run], devices: list[DeviceSummary]) -> Iterator[str]:
     if timed := [row for run in runs for row in on_trial_when_timed(run) if row.check in JUDGED]:
         sampled = "; a sweep samples its outputs" * any(row.drawn for row in timed)
         kept = sum(not row.broke_claim for row in timed)
-        yield f"{kept} of {counted(len(timed), 'timed output')} passed, peers aside{sampled}."
+        yield f"{kept:,} of {counted(len(timed), 'timed output')} passed, peers aside{sampled}."
 
 
 def timed_but_unverified(runs: list[Run], devices: list[DeviceSummary]) -> Iterator[str]:
