@@ -8,6 +8,7 @@
 #include <pixelproof/filter.hpp>
 #include <pixelproof/label.hpp>
 #include <pixelproof/measure.hpp>
+#include <pixelproof/resize.hpp>
 
 #include "tests/helpers.hpp"
 
@@ -75,6 +76,21 @@ TEST_P(Api, OverlapIsRefusedExceptPointwiseInPlace) {
       refuses("overlaps", [&] { convert(all.region(0, 0, 3, 1), all.region(1, 0, 3, 1), {}, options()); }));
   convert(all, all, {.scale = 2}, options());
   EXPECT_EQ(memory.values(), (Bytes{2, 4, 6, 8}));
+}
+
+TEST_P(Api, AResizeOfTenTimesTheRowsFallsToNoSlowerVariant) {
+  constexpr std::int64_t width = 4096;
+  const Buffer in(width * 40960, GetParam());
+  const Buffer out(in.size(), GetParam());
+  for (const Resampling how : {Resampling{}, {ResizeFilter::nearest}, {ResizeFilter::area}}) {
+    const auto picked = [&](std::int64_t height) {
+      return resize(ImageView{in.data(), Type::u8, width, height},
+                    ImageView{out.data(), Type::u8, 2731, height * 2 / 3 + 1}, {how},
+                    {.stream = GetParam(), .dry_run = true})
+          .variant;
+    };
+    EXPECT_EQ(picked(4096), picked(40960));
+  }
 }
 
 TEST_P(Api, VariantsAreNamedOrRefused) {

@@ -90,3 +90,28 @@ def test_nearest_fills_words_at_any_alignment(rng, dtype, channels, size):
 def test_a_long_side_in_a_simple_ratio(rng, variant):
     name = "nearest" if variant == "word-gather" else "linear"
     assert_exact(patchwork(rng, (2, 22_000, 1), np.uint8), variant, (33_000, 2), filter=name)
+
+
+@pytest.mark.parametrize(
+    ("variant", "outputs", "keywords"),
+    [
+        ("word-gather", 27_307, {"filter": "nearest"}),
+        ("direct-double", 41_001, {"filter": "cubic", "edge": "drop"}),
+        ("rolling-float", 27_307, {"mapping": "ends"}),
+        ("rolling-double", 27_307, {"mapping": "corner", "filter": "cubic"}),
+        ("rolling-integer", 27_307, {"to": "f32"}),
+        ("streaming-dot", 14_001, {"filter": "area"}),
+        ("streaming-float", 14_001, ANTIALIASED_CUBIC),
+        ("streaming-double", 14_001, {"antialias": True, "edge": "drop"}),
+    ],
+)
+@pytest.mark.parametrize("is_tall", [False, True])
+def test_a_long_side_in_an_awkward_ratio_is_cut_into_parts(rng, variant, outputs, keywords, is_tall):
+    shape, size = ((40_960, 4, 1), (4, outputs)) if is_tall else ((4, 40_960, 1), (outputs, 4))
+    assert_exact(rng.integers(0, 256, shape, np.uint8), variant, size, **keywords)
+
+
+def test_each_image_of_a_tall_batch_is_cut_alike(rng):
+    batch = rng.integers(0, 256, (2, 40_960, 3, 3), np.uint8)
+    got = pp.resize(batch, (2, 27_307), variant="rolling-dot")
+    assert np.array_equal(got, [pp.reference("resize", image, size=(2, 27_307)) for image in batch])

@@ -121,6 +121,12 @@ struct Axis {
     return filter == ResizeFilter::area ? (radius + unit - 2) / unit + 1 : ceil_div(2 * reach(), unit);
   }
 
+  /// Then the centres fit an `int`, as they do for longer sides in a simple ratio.
+  [[nodiscard]] bool is_short() const {
+    const int side = greater(inputs, outputs);
+    return side < 1 << 15 || (side < 1 << 20 && (inputs + 4) * unit < most_units);
+  }
+
   /// Whether every output's weights have the same total.
   [[nodiscard]] bool has_one_total() const {
     return filter == ResizeFilter::area || (radius == unit && !drops);
@@ -151,6 +157,8 @@ struct Axis {
   [[nodiscard]] __host__ __device__ int64_t reach() const {
     return filter == ResizeFilter::cubic ? 2 * radius : radius;
   }
+
+  static constexpr int64_t most_units = 1 << 30;
 
   ResizeFilter filter;
   bool drops;

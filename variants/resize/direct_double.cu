@@ -2,6 +2,7 @@
 // rows' windows straight from global memory before it works out any weight. So a small launch waits for
 // memory once.
 #include "variants/resize/double_finish.cuh"
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling.cuh"
 
 namespace pixelproof::direct_double_resize {
@@ -138,9 +139,12 @@ __global__ void PIXELPROOF_BOUNDS(warps* warp_size, taps == 2 ? 12 : 8)
     resample(resizing, {top.image, top.x, top.y + __ffs(static_cast<int>(doubts)) - 1, top.channel});
 }
 
-void run(const ResizeProblem& problem, Context& context) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+  return rolling_taps(problem, plans, 1) != 0;
+}
+
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   constexpr int threads = warps * warp_size;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   const Resizing resizing(problem, plans, context);
   const Batch out = covered_by_pictures(problem, plans);
   const int taps = rolling_taps(problem, plans, 1);
@@ -155,10 +159,10 @@ void run(const ResizeProblem& problem, Context& context) {
 const Registration direct_double(Variant<ResizeProblem>{
     .info = {.name = "direct-double",
              .idea = "A thread loads several outputs' windows at once, and sums them in checked doubles.",
-             .inputs = "up to four taps each way, and sides below 32,768",
+             .inputs = "up to four taps each way",
              .takes_f16 = true},
-    .accepts = [](const ResizeProblem& problem) { return rolling_taps(problem, plans_of(problem), 1) != 0; },
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

@@ -43,14 +43,7 @@ struct ImagePlan {
     return x.has_one_total() && y.has_one_total() && both == std::ldexp(1, std::ilogb(both));
   }
 
-  /// Then the centres fit an `int`, as they do for longer sides in a simple ratio.
-  [[nodiscard]] bool has_short_sides() const {
-    const auto is_short = [](const Axis& axis) {
-      const int side = greater(axis.inputs, axis.outputs);
-      return side < 1 << 15 || (side < 1 << 20 && (axis.inputs + 4) * axis.unit < 1 << 30);
-    };
-    return is_short(x) && is_short(y);
-  }
+  [[nodiscard]] bool has_short_sides() const { return x.is_short() && y.is_short(); }
 
   ResizeProblem::Picture picture;
   Axis x, y;

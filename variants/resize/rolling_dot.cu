@@ -5,6 +5,7 @@
 #include "variants/resize/byte_dots.cuh"
 #include "variants/resize/byte_finish.cuh"
 #include "variants/resize/byte_rows.cuh"
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling.cuh"
 
 namespace pixelproof::rolling_dot_resize {
@@ -141,9 +142,8 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, taps == 4 ? 16 : (channels == 1 ? 2
 }
 
 /// A weight along a row fits 16 signed bits, and so its sum 24; and an excess fits an `int`.
-bool accepts(const ResizeProblem& problem) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   if (!resamples_bytes(problem)) return false;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   return rolling_taps(problem, plans, byte_strip(problem)) != 0 &&
          std::ranges::all_of(plans, [](const ImagePlan& plan) {
            const Axis& x = plan.x;
@@ -153,8 +153,7 @@ bool accepts(const ResizeProblem& problem) {
          });
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const int taps = rolling_taps(problem, plans, byte_strip(problem));
   const auto bias = static_cast<int>(std::ceil(127.5 * (plans.front().x.overshoot() - 1)));
   with_channels(problem.in.plane_channels(), [&](auto channels) {
@@ -174,8 +173,8 @@ const Registration rolling_dot(Variant<ResizeProblem>{
              "u8 to u8 in one layout, not normalised, with up to four taps each way whose weights are small "
              "whole numbers",
          .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

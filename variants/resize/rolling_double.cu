@@ -1,3 +1,4 @@
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling_double.cuh"
 
 namespace pixelproof::rolling_double_resize {
@@ -37,8 +38,11 @@ bool has_near_planes(const Batch& batch) {
   return true;
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+  return problem.in.type != Type::s32 && rolling_taps(problem, plans, 1) != 0 && has_near_planes(problem.out);
+}
+
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const int taps = rolling_taps(problem, plans, 1);
   with_type_among(
       Types<Type::u8, Type::u16, Type::s16, Type::f32, Type::f16>{}, problem.in.type, [&]<class T>(T) {
@@ -51,14 +55,10 @@ void run(const ResizeProblem& problem, Context& context) {
 const Registration rolling_double(Variant<ResizeProblem>{
     .info = {.name = "rolling-double",
              .idea = "A warp walks down a strip in checked doubles, into any type and layout.",
-             .inputs = "any type but s32, with up to four taps each way, and sides below 32,768",
+             .inputs = "any type but s32, with up to four taps each way",
              .takes_f16 = true},
-    .accepts =
-        [](const ResizeProblem& problem) {
-          return problem.in.type != Type::s32 && rolling_taps(problem, plans_of(problem), 1) != 0 &&
-                 has_near_planes(problem.out);
-        },
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The walk of rolling.cuh in `f32`, from bytes to bytes. A tile with many doubts is redone in doubles.
 #include "variants/resize/byte_finish.cuh"
 #include "variants/resize/byte_rows.cuh"
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling_double.cuh"
 
 namespace pixelproof::rolling_float_resize {
@@ -72,8 +73,11 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, taps == 2 ? 20 : 16)
   redo_tile<taps>(resizing, tiling.plane(), tile, slot_bytes, in_doubles);
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+  return resamples_bytes(problem) && rolling_taps(problem, plans, byte_strip(problem)) != 0;
+}
+
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const int taps = rolling_taps(problem, plans, byte_strip(problem));
   // Each pass rounds its weights, and each of its sums.
   launch_rolling(context, problem, plans, taps == 2 ? resize_rolling<2> : resize_rolling<4>,
@@ -84,16 +88,11 @@ void run(const ResizeProblem& problem, Context& context) {
 const Registration rolling_float(Variant<ResizeProblem>{
     .info = {.name = "rolling-float",
              .idea = "A warp walks down a strip, with checked f32 sums of the last rows in registers.",
-             .inputs = "u8 to u8 in one layout, not normalised, with up to four taps each way, sides below "
-                       "32,768, and a width "
-                       "that shrinks by up to 13",
+             .inputs = "u8 to u8 in one layout, not normalised, with up to four taps each way, and a "
+                       "width that shrinks by up to 13",
              .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts =
-        [](const ResizeProblem& problem) {
-          return resamples_bytes(problem) &&
-                 rolling_taps(problem, plans_of(problem), byte_strip(problem)) != 0;
-        },
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The walk of rolling.cuh in integers, from bytes to any type and layout. The sums are exact, so one division
 // in double finishes them.
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling.cuh"
 
 namespace pixelproof::rolling_integer_resize {
@@ -83,9 +84,8 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16)
 int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.plane_channels()); }
 
 /// A row's sum fits an `int`, and so does a column's weight; and the whole sum a double.
-bool accepts(const ResizeProblem& problem) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   if (problem.in.type != Type::u8) return false;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   return rolling_taps(problem, plans, strip_of(problem)) != 0 &&
          std::ranges::all_of(plans, [](const ImagePlan& plan) {
            return plan.weight_bits - plan.column_bits <= 23 && plan.column_bits <= 30 &&
@@ -93,9 +93,8 @@ bool accepts(const ResizeProblem& problem) {
          });
 }
 
-void run(const ResizeProblem& problem, Context& context) {
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   constexpr int tallest = 40;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   const int taps = rolling_taps(problem, plans, strip_of(problem));
   launch_rolling(context, problem, plans, taps == 2 ? resize_whole<2> : resize_whole<4>, strip_of(problem),
                  tallest);
@@ -107,8 +106,8 @@ const Registration rolling_integer(Variant<ResizeProblem>{
                      "type and layout.",
              .inputs = "u8, with up to four taps each way whose weights are small whole numbers",
              .takes_f16 = true},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

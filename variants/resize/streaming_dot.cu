@@ -7,6 +7,7 @@
 //
 // A weight along a row is a whole number of up to three limbs, each with a dot product of its own.
 #include "variants/resize/byte_dots.cuh"
+#include "variants/resize/parts.cuh"
 #include "variants/resize/rolling.cuh"
 #include "variants/resize/streaming_double.cuh"
 
@@ -316,10 +317,9 @@ DotLayout layout_of(const ResizeProblem& problem, const std::vector<ImagePlan>& 
   return layout;
 }
 
-bool accepts(const ResizeProblem& problem) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   constexpr int most_bytes = 40 << 10;
   if (problem.in.type != Type::u8 || !has_short_pitches(problem.in)) return false;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   const auto fits = [](const ImagePlan& plan) {
     return plan.y.outputs <= plan.y.inputs && plan.y.step >= plan.y.unit && plan.has_exact_weights() &&
            greater(plan.x.most_taps(), plan.y.most_taps()) <= most_taps &&
@@ -329,10 +329,9 @@ bool accepts(const ResizeProblem& problem) {
          layout_of(problem, plans, warp_size, 2).bytes <= most_bytes;
 }
 
-void run(const ResizeProblem& problem, Context& context) {
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   constexpr int usual_bytes = 12 << 10;
   constexpr int usual_inputs = 160;  // Rows under a tile.
-  const std::vector<ImagePlan> plans = plans_of(problem);
   const Resizing resizing(problem, plans, context);
   const Batch out = covered_by_pictures(problem, plans);
   const auto kernel =
@@ -363,8 +362,8 @@ const Registration streaming_dot(Variant<ResizeProblem>{
          .inputs =
              "u8 whose height does not grow, with up to 256 taps whose weights are whole numbers below 2^44",
          .takes_f16 = true},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "variants/resize/parts.cuh"
 #include "variants/resize/streaming_double.cuh"
 
 namespace pixelproof::streaming_double_resize {
@@ -20,14 +21,12 @@ __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
   if (Doubts::any()) redo_together(resizing, tiling.plane(), work.tile, doubts);
 }
 
-bool accepts(const ResizeProblem& problem) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return with_type(problem.in.type,
                    [&]<class T>(T) { return StreamTiles<ShapeOf<T>>(problem, plans).fit(); });
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const Resizing resizing(problem, plans, context);
   const auto kernel_for = [&]<class Among>(Among) {
     return problem.filter == ResizeFilter::cubic ? resize_streaming_doubles<Among, 4>
@@ -51,10 +50,10 @@ const Registration streaming_double(Variant<ResizeProblem>{
         {.name = "streaming-double",
          .idea =
              "Each sample is read once, into doubles, which are then normalised into any type and layout.",
-         .inputs = "a height that does not grow, with up to 512 taps and sides below 32,768",
+         .inputs = "a height that does not grow, with up to 512 taps",
          .takes_f16 = true},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

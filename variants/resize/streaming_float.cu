@@ -1,5 +1,6 @@
 // The walk of streaming.cuh in `f32`, from bytes to bytes. A tile with many doubts is redone in doubles.
 #include "variants/resize/byte_finish.cuh"
+#include "variants/resize/parts.cuh"
 #include "variants/resize/streaming_double.cuh"
 
 namespace pixelproof::streaming_float_resize {
@@ -201,9 +202,8 @@ __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
   redo_tile<one_channel, active>(resizing, tiling.plane(), tile, in_doubles);
 }
 
-bool accepts(const ResizeProblem& problem) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   if (!resamples_bytes(problem)) return false;
-  const std::vector<ImagePlan> plans = plans_of(problem);
   return problem.in.plane_channels() == 1 ? StreamTiles<Floats<true>>(problem, plans).fit()
                                           : StreamTiles<Floats<false>>(problem, plans).fit();
 }
@@ -219,8 +219,7 @@ int64_t roundings_of(const std::vector<ImagePlan>& plans) {
   return most;
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const Resizing resizing(problem, plans, context);
   with_flag(problem.in.plane_channels() == 1, [&](auto one_channel) {
     const auto kernel = problem.filter == ResizeFilter::cubic ? resize_streaming<one_channel.value, 4>
@@ -244,10 +243,10 @@ const Registration streaming_float(Variant<ResizeProblem>{
     .info = {.name = "streaming-float",
              .idea = "Each byte is read once, into checked f32 sums of the output rows that it lies under.",
              .inputs = "u8 to u8 in one layout, not normalised, whose height does not grow, with up to 512 "
-                       "taps and sides below 32,768",
+                       "taps",
              .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 //     output   | a b d e | g h j k | ...      lane 0's word, lane 1's
 //
 // Where the output's rows differ in their alignment, a warp takes every fourth row, since those agree.
+#include "variants/resize/parts.cuh"
 #include "variants/resize/picture_tiling.cuh"
 
 namespace pixelproof::word_gather_resize {
@@ -100,13 +101,12 @@ __global__ void PIXELPROOF_BOUNDS(warps* warp_size, sizeof(Bits) == 1 ? 6 : 8)
   }
 }
 
-bool accepts(const ResizeProblem& problem) {
+bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return problem.filter == ResizeFilter::nearest && keeps_samples(problem) &&
-         PictureTiling::takes(problem, plans_of(problem));
+         PictureTiling::takes(problem, plans);
 }
 
-void run(const ResizeProblem& problem, Context& context) {
-  const std::vector<ImagePlan> plans = plans_of(problem);
+void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const Resizing resizing(problem, plans, context);
   const Batch out = covered_by_pictures(problem, plans);
   const bool is_aligned = out.alignment >= 4;
@@ -125,12 +125,12 @@ const Registration word_gather(Variant<ResizeProblem>{
     .info =
         {.name = "word-gather",
          .idea = "A lane copies the nearest samples into whole words, several rows at a time.",
-         .inputs = "nearest, in one type and layout, not normalised, with sides below 32,768",
+         .inputs = "nearest, in one type and layout, not normalised",
          .aim =
              {{"filter", "nearest"}, {"antialias", ""}, {"cubic", ""}, {"to", ""}, {"mean", ""}, {"std", ""}},
          .takes_f16 = true},
-    .accepts = accepts,
-    .run = run,
+    .accepts = accepts_parts<accepts>,
+    .run = run_parts<run>,
 });
 
 }  // namespace
