@@ -139,9 +139,11 @@ __global__ void PIXELPROOF_BOUNDS(warps* warp_size, taps == 2 ? 12 : 8)
     resample(resizing, {top.image, top.x, top.y + __ffs(static_cast<int>(doubts)) - 1, top.channel});
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return rolling_taps(problem, plans, 1) != 0;
 }
+
+bool accepts(const ResizeProblem& problem) { return holds_for_parts(problem, takes_part); }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   constexpr int threads = warps * warp_size;
@@ -161,7 +163,7 @@ const Registration direct_double(Variant<ResizeProblem>{
              .idea = "A thread loads several outputs' windows at once, and sums them in checked doubles.",
              .inputs = "up to four taps each way",
              .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

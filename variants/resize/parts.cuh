@@ -15,7 +15,7 @@ struct AxisPart {
 
 /// An axis that is short, or cannot be cut, is its only part.
 inline std::vector<AxisPart> parts_of(const Axis& whole) {
-  constexpr int longest_side = 1 << 18;  // Beyond it, a cubic's weights would overflow the lifted `f32`.
+  constexpr int longest_side = 1 << 18;  // Beyond it, a cubic's weights could overflow the lifted `f32`.
   // No window of four inputs meets a cut, even with weights of 0.
   const int64_t margin = ceil_div(whole.reach(), whole.unit) + 4;
   const int64_t inner = Axis::most_units / whole.unit - 2 * margin - 8;
@@ -73,11 +73,6 @@ bool holds_for_parts(const ResizeProblem& problem, Holds holds) {
     }
   }
   return true;
-}
-
-template <bool (*accepts)(const ResizeProblem&, const std::vector<ImagePlan>&)>
-bool accepts_parts(const ResizeProblem& problem) {
-  return holds_for_parts(problem, accepts);
 }
 
 template <void (*run)(const ResizeProblem&, const std::vector<ImagePlan>&, Context&)>

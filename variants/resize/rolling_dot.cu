@@ -142,8 +142,7 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, taps == 4 ? 16 : (channels == 1 ? 2
 }
 
 /// A weight along a row fits 16 signed bits, and so its sum 24; and an excess fits an `int`.
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
-  if (!resamples_bytes(problem)) return false;
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return rolling_taps(problem, plans, byte_strip(problem)) != 0 &&
          std::ranges::all_of(plans, [](const ImagePlan& plan) {
            const Axis& x = plan.x;
@@ -151,6 +150,10 @@ bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) 
                   x.largest_total() * plan.y.largest_total() <= 0x1p30 &&
                   (x.has_one_total() || x.filter != ResizeFilter::cubic);
          });
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return resamples_bytes(problem) && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -173,7 +176,7 @@ const Registration rolling_dot(Variant<ResizeProblem>{
              "u8 to u8 in one layout, not normalised, with up to four taps each way whose weights are small "
              "whole numbers",
          .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

@@ -38,8 +38,12 @@ bool has_near_planes(const Batch& batch) {
   return true;
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
-  return problem.in.type != Type::s32 && rolling_taps(problem, plans, 1) != 0 && has_near_planes(problem.out);
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+  return rolling_taps(problem, plans, 1) != 0 && has_near_planes(problem.out);
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return problem.in.type != Type::s32 && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -57,7 +61,7 @@ const Registration rolling_double(Variant<ResizeProblem>{
              .idea = "A warp walks down a strip in checked doubles, into any type and layout.",
              .inputs = "any type but s32, with up to four taps each way",
              .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

@@ -73,8 +73,12 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, taps == 2 ? 20 : 16)
   redo_tile<taps>(resizing, tiling.plane(), tile, slot_bytes, in_doubles);
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
-  return resamples_bytes(problem) && rolling_taps(problem, plans, byte_strip(problem)) != 0;
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+  return rolling_taps(problem, plans, byte_strip(problem)) != 0;
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return resamples_bytes(problem) && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -91,7 +95,7 @@ const Registration rolling_float(Variant<ResizeProblem>{
              .inputs = "u8 to u8 in one layout, not normalised, with up to four taps each way, and a "
                        "width that shrinks by up to 13",
              .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

@@ -84,13 +84,16 @@ __global__ void PIXELPROOF_BOUNDS(warp_size, 16)
 int strip_of(const ResizeProblem& problem) { return warp_size * pixels_for(problem.in.plane_channels()); }
 
 /// A row's sum fits an `int`, and so does a column's weight; and the whole sum a double.
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
-  if (problem.in.type != Type::u8) return false;
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return rolling_taps(problem, plans, strip_of(problem)) != 0 &&
          std::ranges::all_of(plans, [](const ImagePlan& plan) {
            return plan.weight_bits - plan.column_bits <= 23 && plan.column_bits <= 30 &&
                   plan.weight_bits <= 45;
          });
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return problem.in.type == Type::u8 && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -106,7 +109,7 @@ const Registration rolling_integer(Variant<ResizeProblem>{
                      "type and layout.",
              .inputs = "u8, with up to four taps each way whose weights are small whole numbers",
              .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

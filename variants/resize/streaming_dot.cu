@@ -317,9 +317,8 @@ DotLayout layout_of(const ResizeProblem& problem, const std::vector<ImagePlan>& 
   return layout;
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   constexpr int most_bytes = 40 << 10;
-  if (problem.in.type != Type::u8 || !has_short_pitches(problem.in)) return false;
   const auto fits = [](const ImagePlan& plan) {
     return plan.y.outputs <= plan.y.inputs && plan.y.step >= plan.y.unit && plan.has_exact_weights() &&
            greater(plan.x.most_taps(), plan.y.most_taps()) <= most_taps &&
@@ -327,6 +326,10 @@ bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) 
   };
   return PictureTiling::takes(problem, plans) && std::ranges::all_of(plans, fits) &&
          layout_of(problem, plans, warp_size, 2).bytes <= most_bytes;
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return problem.in.type == Type::u8 && has_short_pitches(problem.in) && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -362,7 +365,7 @@ const Registration streaming_dot(Variant<ResizeProblem>{
          .inputs =
              "u8 whose height does not grow, with up to 256 taps whose weights are whole numbers below 2^44",
          .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

@@ -21,10 +21,12 @@ __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
   if (Doubts::any()) redo_together(resizing, tiling.plane(), work.tile, doubts);
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return with_type(problem.in.type,
                    [&]<class T>(T) { return StreamTiles<ShapeOf<T>>(problem, plans).fit(); });
 }
+
+bool accepts(const ResizeProblem& problem) { return holds_for_parts(problem, takes_part); }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
   const Resizing resizing(problem, plans, context);
@@ -52,7 +54,7 @@ const Registration streaming_double(Variant<ResizeProblem>{
              "Each sample is read once, into doubles, which are then normalised into any type and layout.",
          .inputs = "a height that does not grow, with up to 512 taps",
          .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

@@ -202,8 +202,7 @@ __global__ void PIXELPROOF_BOUNDS(most_stream_warps* warp_size, 2)
   redo_tile<one_channel, active>(resizing, tiling.plane(), tile, in_doubles);
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
-  if (!resamples_bytes(problem)) return false;
+bool takes_part(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
   return problem.in.plane_channels() == 1 ? StreamTiles<Floats<true>>(problem, plans).fit()
                                           : StreamTiles<Floats<false>>(problem, plans).fit();
 }
@@ -217,6 +216,10 @@ int64_t roundings_of(const std::vector<ImagePlan>& plans) {
     most = greater(most, down + ceil_div<int64_t>(plan.x.most_taps() + 3, 4) + 8);
   }
   return most;
+}
+
+bool accepts(const ResizeProblem& problem) {
+  return resamples_bytes(problem) && holds_for_parts(problem, takes_part);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -245,7 +248,7 @@ const Registration streaming_float(Variant<ResizeProblem>{
              .inputs = "u8 to u8 in one layout, not normalised, whose height does not grow, with up to 512 "
                        "taps",
              .aim = {{"to", ""}, {"mean", ""}, {"std", ""}}},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 

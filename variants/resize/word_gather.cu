@@ -101,9 +101,9 @@ __global__ void PIXELPROOF_BOUNDS(warps* warp_size, sizeof(Bits) == 1 ? 6 : 8)
   }
 }
 
-bool accepts(const ResizeProblem& problem, const std::vector<ImagePlan>& plans) {
+bool accepts(const ResizeProblem& problem) {
   return problem.filter == ResizeFilter::nearest && keeps_samples(problem) &&
-         PictureTiling::takes(problem, plans);
+         holds_for_parts(problem, PictureTiling::takes);
 }
 
 void run(const ResizeProblem& problem, const std::vector<ImagePlan>& plans, Context& context) {
@@ -129,7 +129,7 @@ const Registration word_gather(Variant<ResizeProblem>{
          .aim =
              {{"filter", "nearest"}, {"antialias", ""}, {"cubic", ""}, {"to", ""}, {"mean", ""}, {"std", ""}},
          .takes_f16 = true},
-    .accepts = accepts_parts<accepts>,
+    .accepts = accepts,
     .run = run_parts<run>,
 });
 
