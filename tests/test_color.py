@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import pixelproof as pp
+from pixelproof._candidate import Candidate, Item
 
 HD = {"matrix": "bt709", "range": "limited"}
 
@@ -99,3 +100,16 @@ def test_check_tells_which_conversion_this_is(pixelproof, rgb):
     for gray in cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), Image.fromarray(rgb).convert("L"):
         causes, libraries = finding(pixelproof, rgb, gray, "--from=rgb --into=gray --matrix=bt709")
         assert ("other-matrix" in causes, libraries) == (True, ["OpenCV cvtColor, Pillow convert"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "stated", "is_taken"),
+    [
+        ({"into": "gray"}, "bt601", True),
+        ({"into": "gray"}, "bt709", False),
+        ({"into": "nv12", "range": "full"}, "bt601", False),
+    ],
+)
+def test_only_gray_implies_a_matrix_for_a_function(rgb, flags, stated, is_taken):
+    candidate = Candidate("color", lambda image, from_, into, range: image, {"matrix": stated})
+    assert candidate.accepts([Item({"from": "rgb"} | flags, [rgb])]) == is_taken

@@ -15,7 +15,8 @@ namespace color_op {
 
 inline const Choice<ColorFormat> from{{"from", "The input's format", Parameter::Form::required}, "FORMAT"};
 inline const Choice<ColorFormat> into{{"into", "The output's", Parameter::Form::required}, "FORMAT"};
-inline const Choice<ColorMatrix> matrix{{"matrix", "YUV needs it, and gray has bt601 without it"}, "NAME"};
+inline const Choice<ColorMatrix> matrix{
+    {.name = "matrix", .help = "YUV needs it, and gray has bt601 without it", .implied = "bt601"}, "NAME"};
 inline const Choice<ColorRange> range{{"range", "YUV needs it too"}, "NAME"};
 inline const Choice<Chroma> chroma{
     {"chroma", "Where a chroma sample lies"}, "PLACE", ColorParameters{}.chroma};
