@@ -249,6 +249,17 @@ def cvcuda_label_order() -> str:
     return f"{runs[0][0]}: 6 runs gave {len({results[0].tobytes() for _, results in runs})} numberings"
 
 
+@fault
+def cvcuda_area_enlargement() -> str:
+    cvcuda = importlib.import_module("cvcuda")
+    flat = cvcuda.as_tensor(cupy().full((1, 64, 64, 1), 155, "u1"), "NHWC")
+    result = cvcuda.resize(flat, (1, 192, 192, 1), cvcuda.Interp.AREA)
+    cupy().cuda.Device().synchronize()
+    levels, counts = np.unique(cupy().asarray(result.cuda()).get(), return_counts=True)
+    found = ", ".join(f"{count} pixels of {level}" for level, count in zip(levels, counts, strict=True))
+    return f"CV-CUDA {cvcuda.__version__}: a flat 155, enlarged three times, has {found}"
+
+
 @convention
 def cupy_flat_blur() -> str:
     blur = importlib.import_module("cupyx.scipy.ndimage").uniform_filter
