@@ -63,8 +63,10 @@ Workload RandomWorkload::named(std::string name, Suite suite, Sweep sweep) const
       const auto index = static_cast<std::int64_t>(item);
       std::uint64_t seed = item * plan.channels.size();
       // Ragged images come in pairs, one as much wider and the other narrower, to keep the pixel count.
+      // None loses more than half its width.
+      const std::int64_t step = std::min<std::int64_t>(101, plan.width / (plan.images + 1));
       const std::int64_t change =
-          plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? 101 : -101) : 0;
+          plan.placement.inputs.ragged ? (index / 2 + 1) * (index % 2 == 0 ? step : -step) : 0;
       for (const int count : plan.channels) {
         test.items[item].inputs.push_back(
             plan.image_of({plan.type, plan.width + change, plan.height, count}, ++seed));
