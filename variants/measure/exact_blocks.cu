@@ -1,5 +1,6 @@
 // Samples go into registers, one label at a time; into the block's shared memory, when the label changes or a
 // sum would round; and into global atomics, about once for each label of a tile.
+#include "variants/common/cropped.cuh"
 #include "variants/label_stats/patches.cuh"
 #include "variants/measure/held_sums.cuh"
 
@@ -8,12 +9,8 @@ namespace {
 
 /// Of a tensor with one row: so many rows of `width`, cut from it from pixel `first` on.
 Batch folded(Batch batch, int first, int width, int rows) {
-  const int64_t pixel_bytes = int64_t{size_of(batch.type)} * batch.plane_channels();
-  batch.first.data += first * pixel_bytes;
-  batch.first.row_pitch = width * pixel_bytes;
-  batch.widest = batch.first.width = width;
-  batch.tallest = batch.first.height = rows;
-  batch.pixels = int64_t{width} * rows * batch.images;
+  batch = cropped(batch, first, 0, width, rows);
+  batch.first.row_pitch = int64_t{width} * batch.plane_channels() * size_of(batch.type);
   return batch;
 }
 

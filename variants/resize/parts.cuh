@@ -2,8 +2,7 @@
 // is cut into parts. Each has views of its own, with a margin of inputs, and counts its centres from there.
 #pragma once
 
-#include <bit>
-
+#include "variants/common/cropped.cuh"
 #include "variants/resize/resizing.cuh"
 
 namespace pixelproof {
@@ -35,17 +34,6 @@ inline std::vector<AxisPart> parts_of(const Axis& whole) {
     parts.push_back({static_cast<int>(input), static_cast<int>(first), axis});
   }
   return parts;
-}
-
-/// The same rectangle of each image of a tensor.
-inline Batch cropped(Batch batch, int left, int top, int width, int height) {
-  const int64_t skipped = int64_t{left} * batch.plane_channels() * size_of(batch.type);
-  batch.first.data += top * batch.first.row_pitch + skipped;
-  batch.alignment = 1 << std::countr_zero(static_cast<uint64_t>(skipped | batch.alignment));
-  batch.widest = batch.first.width = width;
-  batch.tallest = batch.first.height = height;
-  batch.pixels = int64_t{batch.images} * width * height;
-  return batch;
 }
 
 /// Whether `holds(part, plans)` for every part. Most problems are their only one.
